@@ -1,0 +1,29 @@
+#include "lib/base/scratch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool gcs_scratch_fail(int error_number, GError **error) {
+    return gcs_fail(error, GCS_ERROR_SYSTEM, "set TMPDIR to a writable folder with enough free space",
+                    "cannot write a scratch file in '%s': %s", g_get_tmp_dir(), g_strerror(error_number));
+}
+
+int gcs_scratch_open(GError **error) {
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "gcsift-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0)
+        gcs_scratch_fail(errno, error);
+    else
+        unlink(path);
+    return fd;
+}
+
+bool gcs_scratch_write(int fd, const void *bytes, size_t count, GError **error) {
+    for (size_t done = 0; done < count;) {
+        ssize_t written = write(fd, (const char *)bytes + done, count - done);
+        if (written < 0 && errno != EINTR) return gcs_scratch_fail(errno, error);
+        if (written > 0) done += (size_t)written;
+    }
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Order statistics. */
+#pragma once
+
+#include <stddef.h>
+
+/* Ascending; the values hold no NaN. */
+void gcs_sort_doubles(double *values, size_t count);
+
+/* Nearest rank, so the result is always a value that occurred. NaN when there is none. */
+double gcs_percentile_of_sorted(const double *sorted, size_t count, double percent);
+
+/* Sorts `values`. NaN when there is none. */
+double gcs_median(double *values, size_t count);

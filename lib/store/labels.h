@@ -1,0 +1,14 @@
+/* Labels of runs and dumps. A label is spelled "key=value". */
+#pragma once
+
+#include "lib/store/store.h"
+
+#include <stdint.h>
+
+typedef enum { GCS_LABEL_RUN, GCS_LABEL_DUMP } GcsLabelTarget;
+
+bool gcs_label_check(const char *label, GError **error);
+/* Replaces the value of a key that is already there. */
+bool gcs_label_set(GcsStore *store, GcsLabelTarget target, int64_t id, const char *label, GError **error);
+/* The labels in order of key, possibly none; NULL on failure. */
+GStrv gcs_labels_dup(GcsStore *store, GcsLabelTarget target, int64_t id, GError **error);
