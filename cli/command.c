@@ -1,0 +1,31 @@
+#include "cli/command.h"
+
+#define GCS_COMMAND(name) &gcs_command_##name,
+const GcsCommand *const gcs_commands[] = {GCS_COMMANDS NULL};
+
+const GcsCommand *gcs_command_find(const char *name, GError **error) {
+    for (const GcsCommand *const *command = gcs_commands; *command; command++)
+        if (g_ascii_strcasecmp((*command)->name, name) == 0) return *command;
+    g_autofree char *hint = g_file_test(name, G_FILE_TEST_EXISTS) ? g_strdup_printf("try 'gcsift report %s'", name)
+                                                                  : g_strdup("'gcsift --help' lists the commands");
+    gcs_set_error(error, GCS_ERROR_USAGE, hint, "'%s' is not a command", name);
+    return NULL;
+}
+
+GcsDocument *gcs_usage_fail(const GcsInvocation *call, GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const GcsCommand *command = call->command;
+    g_autofree char *hint = g_strdup_printf("usage: gcsift %s %s (--help has examples)", command->name, command->usage);
+    gcs_set_error(error, GCS_ERROR_USAGE, hint, "%s", message);
+    return NULL;
+}
+
+void gcs_invocation_warn(const GcsInvocation *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(call->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}

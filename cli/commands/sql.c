@@ -1,0 +1,44 @@
+#include "cli/inputs_dumps.h"
+#include "lib/store/query.h"
+
+static gboolean schema;
+
+/* Private tables start with an underscore; the table-valued functions of dumps are modules. */
+static const char SCHEMA_QUERY[] =
+    "SELECT name, (SELECT group_concat(name, ', ') FROM pragma_table_info(t.name)) AS columns "
+    "FROM (SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') "
+    "      UNION SELECT name FROM sqlite_temp_schema WHERE type IN ('table', 'view')) AS t "
+    "WHERE name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*' ORDER BY name";
+
+static GcsDocument *run_sql(const GcsInvocation *call, GError **error) {
+    if (!schema && !call->arguments[0]) return gcs_usage_fail(call, error, "sql needs a query");
+    const char *query = schema ? SCHEMA_QUERY : call->arguments[0];
+    if (g_file_test(query, G_FILE_TEST_EXISTS))
+        return gcs_usage_fail(call, error, "the query comes first, and '%s' is a file", query);
+    GcsInputs *inputs = schema ? gcs_inputs_open_empty(call, error) : gcs_inputs_open(call, call->arguments + 1, error);
+    if (!inputs || !gcs_inputs_expose_dumps(inputs, error)) {
+        gcs_inputs_free(inputs);
+        return NULL;
+    }
+    g_autoptr(GcsDocument) document = gcs_document_new(NULL);
+    document->bare_table = gcs_query_add_table(document->root, "rows", inputs->store, query, inputs,
+                                               (GDestroyNotify)gcs_inputs_free, error);
+    return document->bare_table ? g_steal_pointer(&document) : NULL;
+}
+
+const GcsCommand gcs_command_sql = {
+    .name = "sql",
+    .usage = "QUERY INPUT...",
+    .summary = "ask anything in SQL",
+    .description = "The query is one read-only statement of SQLite. It sees every run and dump of the inputs: narrow "
+                   "it with WHERE.",
+    .examples =
+        "gcsift sql --schema\n"
+        "gcsift sql 'SELECT cause, count(*), max(duration_ms) FROM pauses GROUP BY 1' gc.log\n"
+        "gcsift sql 'SELECT address, class_name, retained_bytes FROM objects ORDER BY 3 DESC LIMIT 5' heap.hprof",
+    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS | GCS_TAKES_ALL,
+    .options = (const GOptionEntry[]){{"schema", 0, 0, G_OPTION_ARG_NONE, &schema, "list the views and their columns"},
+                                      G_OPTION_ENTRY_NULL},
+    .more_formats = "csv jsonl",
+    .run = run_sql,
+};

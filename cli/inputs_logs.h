@@ -1,0 +1,11 @@
+/* The logs among a command's inputs. */
+#pragma once
+
+#include "cli/inputs.h"
+
+/* Reads `sources`, which are neither dumps nor databases, into the store, and appends the runs they belong to to
+ * `run_ids`. A source with no GC content is refused, or skipped if it `is_member`. When `told` is not NULL, that list
+ * gets a section for each run, with what was added. */
+bool gcs_inputs_add_logs(GcsInputs *inputs, GPtrArray *sources, GcsNode *told, GError **error);
+/* Appends all of the store's runs to `run_ids`. */
+bool gcs_inputs_list_runs(GcsInputs *inputs, GError **error);

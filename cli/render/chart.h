@@ -1,0 +1,14 @@
+/* What the renderers of charts share. */
+#pragma once
+
+#include "lib/model/document.h"
+
+typedef struct {
+    double x_least, x_most, y_most;
+} GcsChartExtent;
+
+GcsChartExtent gcs_chart_extent(const GcsNode *chart);
+/* Which of `count` equal slices of the x axis holds `x`. */
+size_t gcs_chart_slice(GcsChartExtent extent, double x, size_t count);
+/* A place on the x axis as people read it: the time of day where the chart knows it. */
+char *gcs_chart_dup_x(const GcsNode *chart, double x);

@@ -1,0 +1,26 @@
+/* Output formats. Each draws any document. */
+#pragma once
+
+#include "lib/model/document.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *out; /* main checks it for write errors */
+    bool verbose, colour;
+    unsigned width; /* of a line of prose, in columns */
+} GcsOutput;
+
+typedef bool (*GcsRenderer)(const GcsDocument *document, const GcsOutput *output, GError **error);
+
+typedef struct {
+    const char *name;
+    GcsRenderer render;
+    bool is_general; /* every command has it; the others are named in a command's `more_formats` */
+} GcsFormat;
+
+/* Ends with a NULL name. */
+extern const GcsFormat gcs_formats[];
+
+bool gcs_render_text(const GcsDocument *document, const GcsOutput *output, GError **error);
+bool gcs_render_json(const GcsDocument *document, const GcsOutput *output, GError **error);

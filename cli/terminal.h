@@ -1,0 +1,13 @@
+/* Standard error and the process around a command: messages, the progress bar, signals and failed allocations. */
+#pragma once
+
+#include "cli/render/render.h"
+
+enum { GCS_EXIT_CHECK_FAILED = 1, GCS_EXIT_UNUSABLE = 2, GCS_EXIT_LACKING = 3 };
+
+void gcs_terminal_start(void);
+/* Standard output as it should be drawn. A reader that closes it from now on ends the program with `status`. */
+GcsOutput gcs_terminal_output(bool verbose, int status);
+void gcs_terminal_warn(const GPtrArray *warnings);
+/* Prints the error and gives the exit status; after a signal, ends the program by that signal. */
+int gcs_terminal_fail(const GError *error);
