@@ -1,0 +1,305 @@
+/* What a collector did, as plain data. The log parsers and the engine both emit these events to a GcsSink.
+ * A figure that is not stated is NaN, never 0; a text that is not stated is NULL. Start each event from its
+ * gcs_*_blank(). Pointers in an event are borrowed for the call; a sink copies what it keeps. */
+#pragma once
+
+#include <glib.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    GCS_COLLECTOR_UNKNOWN,
+    GCS_COLLECTOR_SERIAL,
+    GCS_COLLECTOR_PARALLEL,
+    GCS_COLLECTOR_CMS, /* ParNew too */
+    GCS_COLLECTOR_G1,
+    GCS_COLLECTOR_ZGC,
+    GCS_COLLECTOR_SHENANDOAH,
+    GCS_COLLECTOR_EPSILON,
+    GCS_COLLECTOR_COUNT
+} GcsCollector;
+
+typedef enum { GCS_LOG_UNIFIED, GCS_LOG_LEGACY, GCS_LOG_SIMULATED, GCS_LOG_FORMAT_COUNT } GcsLogFormat;
+
+typedef enum {
+    GCS_SPACE_HEAP,
+    GCS_SPACE_YOUNG,    /* eden and one survivor space */
+    GCS_SPACE_EDEN,     /* G1: the capacity is the target for the next pause */
+    GCS_SPACE_SURVIVOR, /* one space. G1: the capacity is the limit during this pause */
+    GCS_SPACE_OLD,      /* G1: without humongous and archive regions, except up to JDK 8, which does not tell */
+    GCS_SPACE_HUMONGOUS,
+    GCS_SPACE_ARCHIVE,
+    GCS_SPACE_METASPACE, /* or PermGen. The capacity is what is committed */
+    GCS_SPACE_COUNT
+} GcsSpaceId;
+
+/* Bytes. The capacity is the one after the collection. */
+typedef struct {
+    double before, after, capacity;
+} GcsOccupancy;
+
+typedef struct {
+    GcsLogFormat format;
+    GcsCollector collector;
+    bool is_generational;
+    bool has_permgen;
+    bool has_header;         /* the log has the lines that a JVM writes at its start, or after a rotation */
+    bool has_exit;           /* the JVM's summary of the heap at its exit was seen */
+    const char *name;        /* the first file, or the scenario */
+    const char *jdk_version; /* "17.0.15+6", "1.8.0_472-b08" */
+    int jdk_min, jdk_max;    /* major versions that write such a log; equal when it is stated, 0 for no bound */
+    const char *flags;       /* as on a command line */
+    double cpus, memory_bytes;
+    double parallel_workers, concurrent_workers;
+    double heap_min_bytes, heap_initial_bytes, heap_max_bytes; /* as stated, by the header, the flags or ZGC's table */
+    double region_bytes;                                       /* stated, or for G1 inferred from the sizes */
+    double compressed_oops;                                    /* 1, 0 or NaN */
+    GcsOccupancy exit[GCS_SPACE_COUNT];                        /* `after` and `capacity` at exit */
+    /* The first and last time stamps of any line. */
+    double first_uptime_s, last_uptime_s, first_epoch_ms, last_epoch_ms;
+    double utc_offset_s; /* of the log's dates */
+} GcsRunInfo;
+
+typedef enum {
+    GCS_EVENT_PAUSE,
+    GCS_EVENT_CYCLE,
+    GCS_EVENT_CONCURRENT_PHASE,
+    GCS_EVENT_STALL,
+    GCS_EVENT_SAFEPOINT,
+    GCS_EVENT_LIVE_POINT,
+    GCS_EVENT_DECISION,
+    GCS_EVENT_NOTICE,
+    GCS_EVENT_GAP,
+    GCS_EVENT_UNREAD_LINE,
+    GCS_EVENT_TYPE_COUNT
+} GcsEventType;
+
+/* The first member of every event, named `at`. Times are those of the event's start. */
+typedef struct {
+    GcsEventType type;
+    uint32_t segment; /* how many gaps came before: no rate or trend may span two. Set by GcsRun */
+    double time_s;    /* uptime, or else seconds from the run's first date. Set by GcsRun */
+    double uptime_s, epoch_ms;
+    const char *file; /* NULL in a simulated run */
+    int64_t line;     /* from 1; 0 in a simulated run */
+} GcsEvent;
+
+typedef enum {
+    GCS_PAUSE_YOUNG, /* G1's concurrent start (JDK 8: initial-mark) too, with a mark */
+    GCS_PAUSE_MIXED,
+    GCS_PAUSE_FULL,
+    GCS_PAUSE_INITIAL_MARK, /* CMS; ZGC's Mark Start; Shenandoah's Init Mark */
+    GCS_PAUSE_REMARK,       /* CMS and G1; ZGC's Mark End; Shenandoah's Final Mark */
+    GCS_PAUSE_CLEANUP,
+    GCS_PAUSE_RELOCATE, /* ZGC's Relocate Start; Shenandoah's pauses around evacuation and updating references */
+    GCS_PAUSE_DEGENERATED,
+    GCS_PAUSE_OTHER,
+    GCS_PAUSE_KIND_COUNT
+} GcsPauseKind;
+
+typedef enum {
+    GCS_MARK_PROMOTION_FAILED = 1 << 0,
+    GCS_MARK_CONCURRENT_MODE_FAILURE = 1 << 1, /* on JDK 9 to 14 inferred: a forced full pause in an open cycle */
+    GCS_MARK_CONCURRENT_MODE_INTERRUPTED = 1 << 2,
+    GCS_MARK_EVACUATION_FAILURE = 1 << 3, /* for lack of space */
+    GCS_MARK_PINNED = 1 << 4,             /* evacuation met pinned regions, which alone is no failure */
+    GCS_MARK_CLEARS_SOFT_REFERENCES = 1 << 5,
+    GCS_MARK_CONCURRENT_START = 1 << 6,
+    GCS_MARK_PREPARE_MIXED = 1 << 7,
+    GCS_MARK_BEGAN_AS_YOUNG = 1 << 8,    /* a full collection inside a young pause */
+    GCS_MARK_HANDED_OVER = 1 << 9,       /* a young pause that collected nothing; a full one follows */
+    GCS_MARK_CONTAINS_YOUNG = 1 << 10,   /* a CMS remark with a young collection inside */
+    GCS_MARK_UPGRADED_TO_FULL = 1 << 11, /* Shenandoah */
+    GCS_MARK_OVERHEAD_LIMIT = 1 << 12,   /* Parallel: "GC time would exceed GCTimeLimit" */
+    GCS_MARK_AGES_ARE_PREVIOUS = 1 << 13 /* G1 up to JDK 8 prints the table that the pause before left */
+} GcsPauseMark;
+
+typedef enum {
+    GCS_CAUSE_NONE, /* not stated */
+    GCS_CAUSE_OTHER,
+    GCS_CAUSE_ALLOCATION, /* Allocation Failure, G1 Evacuation Pause, G1 Compaction Pause */
+    GCS_CAUSE_ERGONOMICS,
+    GCS_CAUSE_SYSTEM_GC,
+    GCS_CAUSE_INSPECTION, /* a heap dump, a histogram, jcmd, JVMTI */
+    GCS_CAUSE_METADATA,   /* Metadata GC Threshold, Permanent Generation Full */
+    GCS_CAUSE_LAST_DITCH, /* Last ditch collection, Metadata GC Clear Soft References */
+    GCS_CAUSE_HUMONGOUS,
+    GCS_CAUSE_GCLOCKER,
+    GCS_CAUSE_PREVENTIVE,
+    GCS_CAUSE_PERIODIC, /* G1 Periodic Collection; ZGC's Timer and Proactive */
+    GCS_CAUSE_ALLOCATION_STALL,
+} GcsCause;
+
+typedef struct {
+    const char *name;
+    double duration_ms;
+    int depth; /* 0: part of the pause; 1: part of a phase; and so on */
+} GcsPhase;
+
+enum { GCS_MAX_AGE = 16, GCS_MAX_PHASES = 128 };
+
+/* bytes[age]; bytes[0] is unused. Ages above the last, which JDK 5 and older have, count as the last. */
+typedef struct {
+    double bytes[GCS_MAX_AGE + 1];
+} GcsAgeTable;
+
+typedef enum { GCS_REF_SOFT, GCS_REF_WEAK, GCS_REF_FINAL, GCS_REF_PHANTOM, GCS_REF_KIND_COUNT } GcsReferenceKind;
+
+typedef struct {
+    double count[GCS_REF_KIND_COUNT];
+    double duration_ms[GCS_REF_KIND_COUNT];
+} GcsReferenceStats;
+
+typedef struct {
+    double threads, refills, slow_allocations, waste_percent, waste_bytes;
+} GcsTlabStats;
+
+/* One stop of the world. `at.line` is the line that states its duration (legacy: the one that opens it). */
+typedef struct {
+    GcsEvent at;
+    GcsPauseKind kind;
+    uint32_t marks;    /* GcsPauseMark */
+    GcsCause cause_id; /* derived from `cause` */
+    uint32_t phase_count;
+    const char *name;  /* as logged, without the cause: "Pause Young (Normal)", "Full GC", "Y: Pause Mark Start" */
+    const char *cause; /* as logged: "System.gc()" */
+    double gc_id;
+    double duration_ms, user_ms, sys_ms, real_ms;
+    double workers;
+    GcsOccupancy space[GCS_SPACE_COUNT]; /* what the stated sizes imply is filled in */
+    /* Derived, unless the emitter knows better. Allocation is that of the `interval_s` before this pause. */
+    double allocated_bytes, interval_s;
+    double promoted_bytes; /* young pauses that evacuated without failing */
+    double tenuring_threshold, max_tenuring_threshold, desired_survivor_bytes;
+    double reference_ms; /* processing references of all kinds */
+    const GcsPhase *phases;
+    const GcsAgeTable *ages; /* an empty table is one in which nothing survived */
+    const GcsReferenceStats *references;
+    const GcsTlabStats *tlab;
+} GcsPause;
+
+typedef enum { GCS_CYCLE_WHOLE, GCS_CYCLE_YOUNG, GCS_CYCLE_UNDO, GCS_CYCLE_KIND_COUNT } GcsCycleKind;
+
+/* One concurrent collection, from its start to its end: G1's marking, CMS up to its reset, a cycle of ZGC or
+ * Shenandoah. It is emitted at its end, and `at.line` is there. */
+typedef struct {
+    GcsEvent at;
+    GcsCycleKind kind;
+    GcsCause cause_id;
+    bool is_aborted;
+    const char *cause;
+    double gc_id;
+    double duration_ms;
+    GcsOccupancy heap, old, metaspace;
+    double live_bytes;      /* ZGC's own figure */
+    double reclaimed_bytes; /* where it is stated */
+    /* ZGC and Shenandoah, whose pauses have none: allocation in the `interval_s` up to this cycle's end. */
+    double allocated_bytes, interval_s;
+    double promoted_bytes;
+    const GcsReferenceStats *references;
+} GcsCycle;
+
+typedef struct {
+    GcsEvent at;
+    const char *name; /* as logged: "Concurrent Mark From Roots", "CMS-concurrent-sweep" */
+    double gc_id;
+    double duration_ms;
+} GcsConcurrentPhase;
+
+typedef struct {
+    GcsEvent at;
+    bool is_relocation; /* otherwise the thread waited for memory */
+    const char *thread;
+    double duration_ms;
+} GcsStall;
+
+typedef struct {
+    GcsEvent at;
+    const char *operation; /* JDK 8 names none */
+    bool is_gc;            /* the operation is a collector's, or a pause was logged inside the safepoint */
+    double reach_ms;       /* until all threads had stopped */
+    double total_ms;       /* reach_ms included */
+} GcsSafepoint;
+
+typedef enum {
+    GCS_LIVE_FULL,  /* use after a full collection */
+    GCS_LIVE_MIXED, /* use after G1's last mixed pause of a cycle, or after a cycle that needed none */
+    GCS_LIVE_SWEEP, /* old use after a CMS sweep */
+    GCS_LIVE_CYCLE, /* ZGC's Live figure, or use after a cycle of ZGC or Shenandoah */
+    GCS_LIVE_SOURCE_COUNT
+} GcsLiveSource;
+
+/* Derived. All but GCS_LIVE_FULL overstate. */
+typedef struct {
+    GcsEvent at;
+    GcsLiveSource source;
+    double bytes;
+} GcsLivePoint;
+
+/* A line of adaptive sizing or of G1's ergonomics. */
+typedef struct {
+    GcsEvent at;
+    const char *topic; /* "Heap Sizing", "gc,ergo,ihop", "PSAdaptiveSizePolicy" */
+    const char *text;
+} GcsDecision;
+
+typedef enum {
+    GCS_NOTICE_OUT_OF_MEMORY_ERROR, /* the application's output has the error; the text has its message */
+    GCS_NOTICE_OUT_OF_MEMORY,       /* ZGC or Shenandoah gave up an allocation */
+    GCS_NOTICE_GCLOCKER_RETRY,
+    GCS_NOTICE_OVERHEAD_LIMIT,
+    GCS_NOTICE_MARK_ABORT,
+    GCS_NOTICE_MARK_OVERFLOW,
+    GCS_NOTICE_CYCLE_CANCELLED,  /* Shenandoah, other than at exit */
+    GCS_NOTICE_MESSAGES_DROPPED, /* by asynchronous logging; `count` says how many */
+    GCS_NOTICE_HEAP_DUMP,
+    GCS_NOTICE_KIND_COUNT
+} GcsNoticeKind;
+
+typedef struct {
+    GcsEvent at;
+    GcsNoticeKind kind;
+    const char *text;
+    double count;
+} GcsNotice;
+
+/* A stretch of the run that the log does not cover. `at` is where the log resumes. */
+typedef struct {
+    GcsEvent at;
+    double duration_s; /* that it lasted, up to `at` */
+    double missing_collections;
+} GcsGap;
+
+/* A line that looks like a collector's and was not understood. */
+typedef struct {
+    GcsEvent at;
+    const char *text;
+} GcsUnreadLine;
+
+/* Takes the events of one run, each type in order of time. */
+typedef struct GcsSink GcsSink;
+struct GcsSink {
+    /* Before the first event, and again when more is known. The last call holds. */
+    void (*describe)(GcsSink *sink, const GcsRunInfo *info);
+    void (*add)(GcsSink *sink, const GcsEvent *event); /* sink->add(sink, &pause.at) */
+};
+
+GcsRunInfo gcs_run_info_blank(GcsLogFormat format);
+GcsEvent gcs_event_blank(GcsEventType type);
+GcsPause gcs_pause_blank(void);
+GcsCycle gcs_cycle_blank(void);
+GcsReferenceStats gcs_reference_stats_blank(void);
+size_t gcs_event_size(GcsEventType type);
+
+GcsCause gcs_cause_of(const char *cause);
+
+/* The names that views and JSON use. An unknown collector's is NULL. */
+extern const char *const gcs_collector_names[GCS_COLLECTOR_COUNT];
+extern const char *const gcs_log_format_names[GCS_LOG_FORMAT_COUNT];
+extern const char *const gcs_space_names[GCS_SPACE_COUNT];
+extern const char *const gcs_pause_kind_names[GCS_PAUSE_KIND_COUNT];
+extern const char *const gcs_cycle_kind_names[GCS_CYCLE_KIND_COUNT];
+extern const char *const gcs_reference_kind_names[GCS_REF_KIND_COUNT];
+extern const char *const gcs_live_source_names[GCS_LIVE_SOURCE_COUNT];
+extern const char *const gcs_notice_kind_names[GCS_NOTICE_KIND_COUNT];
