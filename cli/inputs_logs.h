@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/inputs.h"
+#include "lib/model/gc_run.h"
 
 /* Reads `sources`, which are neither dumps nor databases, into the store, and appends the runs they belong to to
  * `run_ids`. A source with no GC content is refused, or skipped if it `is_member`. When `told` is not NULL, that list
@@ -9,3 +10,8 @@
 bool gcs_inputs_add_logs(GcsInputs *inputs, GPtrArray *sources, GcsNode *told, GError **error);
 /* Appends all of the store's runs to `run_ids`. */
 bool gcs_inputs_list_runs(GcsInputs *inputs, GError **error);
+
+/* The run at `index` of `run_ids`, narrowed by --since, --until and --last. */
+GcsRun *gcs_inputs_load_run(const GcsInputs *inputs, guint index, GError **error);
+/* All of them, as an array that owns its GcsRun. Runs that lie outside the window are left out. */
+GPtrArray *gcs_inputs_load_runs(const GcsInputs *inputs, GError **error);
