@@ -1,0 +1,37 @@
+/* Counts the figures that replay compares, in the same way for a logged run and a simulated one. */
+#pragma once
+
+#include "analysis/gc/replay.h"
+#include "lib/model/value.h"
+
+typedef struct {
+    const char *key, *label;
+    GcsValueKind kind;
+} GcsFigureName;
+
+extern const GcsFigureName gcs_figure_names[GCS_FIGURE_COUNT];
+
+GcsValue gcs_figure_value(const GcsFigures *figures, GcsFigure figure);
+GcsValue gcs_predicted_value(const GcsPrediction *prediction, GcsFigure figure); /* with its range and rough mark */
+
+/* A sink that adds up pauses and cycles, and passes all events on to `next` unless that is NULL. */
+typedef struct {
+    GcsSink sink;
+    GcsSink *next;
+    GcsFigures sums;
+    double promotion_ratio; /* of eden, lately; it stands in where a pause hides its promotion */
+    GArray *durations;
+} GcsTally;
+
+void gcs_tally_init(GcsTally *tally, GcsSink *next);
+void gcs_tally_clear(GcsTally *tally);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcsTally, gcs_tally_clear)
+GcsFigures gcs_tally_figures(GcsTally *tally, double elapsed_s);
+
+GcsFigures gcs_figures_of_run(const GcsRun *run);
+
+bool gcs_pause_evacuates(const GcsPause *pause);
+/* What a pause that evacuates moved to old. NaN when it is mixed or failed, or the log does not tell. */
+double gcs_pause_stated_promotion(const GcsPause *pause);
+/* What it left in the survivor space: the age table's total, or else the space's use. */
+double gcs_pause_survivor_bytes(const GcsPause *pause);

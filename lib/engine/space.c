@@ -1,0 +1,130 @@
+#include "lib/engine/space.h"
+
+#include <string.h>
+
+void gcs_cells_clear(GcsCells *cells) {
+    g_free(cells->at);
+    *cells = (GcsCells){0};
+}
+
+uint64_t gcs_cells_live_bytes(const GcsCells *cells, double now) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < cells->count; i++) bytes += gcs_cell_is_live(&cells->at[i], now) ? cells->at[i].bytes : 0;
+    return bytes;
+}
+
+void gcs_cells_add_live(GcsCells *cells, const GcsCells *source, double now) {
+    for (size_t i = 0; i < source->count; i++)
+        if (gcs_cell_is_live(&source->at[i], now)) gcs_cells_add(cells, source->at[i]);
+}
+
+void gcs_cells_add_merging(GcsCells *cells, GcsCell cell) {
+    GcsCell *last = cells->count ? &cells->at[cells->count - 1] : NULL;
+    if (last && last->death == cell.death && last->tag == cell.tag && !last->is_object && !cell.is_object &&
+        last->address + last->bytes == cell.address) {
+        last->bytes += cell.bytes;
+        cells->bytes += cell.bytes;
+    } else {
+        gcs_cells_add(cells, cell);
+    }
+}
+
+void gcs_space_clear(GcsSpace *space) { gcs_cells_clear(&space->cells); }
+
+static inline void bump(GcsSpace *space, GcsCell cell) {
+    cell.address = space->base + space->used;
+    space->used += cell.bytes;
+    gcs_cells_add(&space->cells, cell);
+}
+
+static inline bool place_within(GcsSpace *space, GcsCell *cell, uint64_t room) {
+    uint64_t bytes = cell->bytes <= room ? cell->bytes : cell->is_object ? 0 : room & ~(GCS_CELL_ALIGNMENT - 1);
+    if (bytes) bump(space, gcs_cell_cut(cell, bytes));
+    return !cell->bytes;
+}
+
+bool gcs_space_place(GcsSpace *space, GcsCell *cell) { return place_within(space, cell, gcs_space_free_bytes(space)); }
+
+void gcs_space_place_all(GcsSpace *space, GcsCells *cells) {
+    size_t count = cells->count;
+    gcs_cells_reset(cells);
+    for (size_t i = 0; i < count; i++) {
+        GcsCell cell = cells->at[i];
+        if (!gcs_space_place(space, &cell)) gcs_cells_add(cells, cell);
+    }
+}
+
+void gcs_space_compact(GcsSpace *space, double now, uint64_t dead_wood_bytes) {
+    size_t count = space->cells.count;
+    uint64_t scanned = space->base;
+    gcs_space_empty(space);
+    for (size_t i = 0; i < count; i++) {
+        GcsCell cell = space->cells.at[i];
+        if (!gcs_cell_is_live(&cell, now)) continue;
+        uint64_t left_standing = MIN(cell.address - scanned, dead_wood_bytes) & ~(GCS_CELL_ALIGNMENT - 1);
+        dead_wood_bytes -= left_standing;
+        scanned = cell.address + cell.bytes;
+        cell.address = space->base + space->used + left_standing;
+        space->used += left_standing + cell.bytes;
+        gcs_cells_add_merging(&space->cells, cell);
+    }
+}
+
+static uint64_t staying_bytes(const GcsScavenge *scavenge, const GcsCells *cells) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        const GcsCell *cell = &cells->at[i];
+        bytes += gcs_cell_is_live(cell, scavenge->now) && cell->age < scavenge->threshold ? cell->bytes : 0;
+    }
+    return bytes;
+}
+
+typedef struct {
+    GcsScavenge *scavenge;
+    GcsSpace *to;
+    GcsCells *promoted;
+    uint64_t limit;
+    double staying_share, owed; /* `owed` is what the survivor space should hold of the cells met so far */
+} Copier;
+
+static void copy_cells(Copier *copier, const GcsCells *cells) {
+    GcsScavenge *scavenge = copier->scavenge;
+    for (size_t i = 0; i < cells->count; i++) {
+        GcsCell cell = cells->at[i];
+        if (!gcs_cell_is_live(&cell, scavenge->now)) continue;
+        if (cell.age < scavenge->threshold) {
+            copier->owed += copier->staying_share * (double)cell.bytes;
+            uint64_t used = copier->to->used;
+            cell.age = MIN(cell.age + 1, GCS_CELL_MAX_AGE);
+            if ((double)used < copier->owed) place_within(copier->to, &cell, copier->limit - used);
+            scavenge->age_bytes[cell.age] += copier->to->used - used;
+        }
+        if (cell.bytes) gcs_cells_add(copier->promoted, cell);
+    }
+}
+
+void gcs_space_scavenge(GcsScavenge *scavenge, GcsSpace *eden, GcsSpace *from, GcsSpace *to, GcsCells *promoted) {
+    uint64_t limit = MIN(scavenge->survivor_limit_bytes, to->capacity);
+    uint64_t staying = staying_bytes(scavenge, &from->cells) + staying_bytes(scavenge, &eden->cells);
+    scavenge->overflowed = staying > limit;
+    memset(scavenge->age_bytes, 0, sizeof scavenge->age_bytes);
+    Copier copier = {scavenge, to, promoted, limit, scavenge->overflowed ? (double)limit / (double)staying : 1, 0};
+    copy_cells(&copier, &from->cells);
+    copy_cells(&copier, &eden->cells);
+    gcs_space_empty(from);
+    gcs_space_empty(eden);
+}
+
+const char *gcs_space_check(const GcsSpace *space) {
+    if (space->used > space->capacity) return "a space uses more than its capacity";
+    uint64_t next = space->base, bytes = 0;
+    for (size_t i = 0; i < space->cells.count; i++) {
+        const GcsCell *cell = &space->cells.at[i];
+        if (!cell->bytes) return "a cell is empty";
+        if (cell->address < next) return "two cells overlap, or one lies below its space";
+        next = cell->address + cell->bytes;
+        bytes += cell->bytes;
+    }
+    if (next > space->base + space->used) return "a cell lies above the top of its space";
+    return bytes == space->cells.bytes ? NULL : "a space has miscounted its cells' bytes";
+}

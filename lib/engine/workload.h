@@ -1,0 +1,94 @@
+/* An application as the reference collector sees it. Plain data: the arrays are borrowed, and zero means "none".
+ *
+ * The clock is bytes allocated, so a lifetime is the bytes that the application allocates while the object lives:
+ * seconds times the allocation rate. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GCS_MAX_LIFETIMES 16
+#define GCS_MAX_OBJECT_SIZES 16
+
+typedef enum {
+    GCS_LIFE_EXPONENTIAL, /* as likely to die at any age: requests, sessions */
+    GCS_LIFE_FIXED,       /* within 20% of the mean: a queue, a cache with an expiry */
+    GCS_LIFE_IMMORTAL,    /* a leak */
+} GcsLifeShape;
+
+typedef struct {
+    GcsLifeShape shape;
+    double share;       /* of allocated bytes, 0 to 1. What no lifetime claims dies at once */
+    double mean_bytes;  /* ignored when immortal */
+    bool follows_phase; /* `share` is multiplied by each phase's `weight` */
+} GcsLifetime;
+
+typedef struct {
+    double bytes; /* of one object */
+    double share; /* of allocated bytes, 0 to 1. What no size claims is small objects */
+} GcsObjectSize;
+
+/* A stretch of the run, from the end of the phase before. Running totals are interpolated in between. */
+typedef struct {
+    double end_bytes;
+    double end_s; /* the time that the application has run by then, pauses left out */
+    double weight;
+    /* Humongous objects as a G1 log states them, in whole regions and on top of the clock. */
+    double humongous_allocated_bytes, humongous_freed_bytes; /* running totals; the oldest die first */
+    double metaspace_bytes;
+} GcsWorkloadPhase;
+
+typedef enum {
+    GCS_REQUEST_SYSTEM_GC,  /* obeys DisableExplicitGC and ExplicitGCInvokesConcurrent */
+    GCS_REQUEST_INSPECTION, /* a heap dump, a histogram or an agent: always a full collection */
+    GCS_REQUEST_METASPACE,  /* void when MetaspaceSize is above the phase's `metaspace_bytes` */
+    GCS_REQUEST_CYCLE,      /* a periodic concurrent cycle; void for collectors that have none */
+} GcsRequestKind;
+
+/* A collection that something other than a full heap asks for. */
+typedef struct {
+    double at_bytes;
+    GcsRequestKind kind;
+} GcsRequest;
+
+typedef struct {
+    double total_bytes;            /* the length of the run */
+    double allocation_bytes_per_s; /* while the application runs; ignored when there are phases */
+    unsigned threads;              /* that allocate. 0: the clock already counts TLAB waste, as a log's does */
+    double escape_share;           /* of the clock, never allocated while escape analysis is on; it is short-lived */
+
+    double startup_bytes;      /* never die, and are allocated first */
+    double startup_span_bytes; /* the stretch of the clock that they are spread over, if longer than they are */
+    GcsLifetime lifetimes[GCS_MAX_LIFETIMES];
+    size_t lifetime_count;
+    GcsObjectSize sizes[GCS_MAX_OBJECT_SIZES];
+    size_t size_count;
+
+    double metaspace_start_bytes; /* loaded before the first allocation */
+    double metaspace_bytes_per_s; /* class loading */
+    double metaspace_dying_share; /* of what is loaded at that rate, the part that a collection can unload */
+    double system_gc_interval_s;
+
+    /* The rest describes a logged run. */
+    const GcsWorkloadPhase *phases; /* by rising `end_bytes`; the last reaches `total_bytes` */
+    size_t phase_count;
+    const GcsRequest *requests; /* by rising `at_bytes` */
+    size_t request_count;
+    double humongous_unit_bytes;   /* the whole regions that one humongous object takes in the phases' totals */
+    double humongous_object_bytes; /* the object's own size */
+    struct {
+        double history_bytes;  /* how long the mortal lifetimes have been running; 0: the run starts with the JVM */
+        double history_weight; /* the phase weight during that time */
+        double resident_bytes; /* in the old generation, never to die */
+        double old_bytes;      /* the old generation's use: what is not live is garbage */
+        double heap_bytes;     /* committed, for a heap that has grown already */
+        double uptime_s;
+    } start;
+} GcsWorkload;
+
+/* The survival curve integrated from age 0 to `age_bytes`, for a share of 1. */
+double gcs_lifetime_integral(const GcsLifetime *lifetime, double age_bytes);
+
+/* The share of allocated bytes that reach `age_bytes`, at a phase weight of `weight`. */
+double gcs_workload_survival(const GcsWorkload *workload, double weight, double age_bytes);
