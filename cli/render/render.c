@@ -3,5 +3,10 @@
 const GcsFormat gcs_formats[] = {
     {"text", gcs_render_text, true},
     {"json", gcs_render_json, true},
+    {"markdown", gcs_render_markdown, true},
+    {"csv", gcs_render_csv, false},
+    {"jsonl", gcs_render_jsonl, false},
+    {"junit", gcs_render_junit, false},
+    {"openmetrics", gcs_render_openmetrics, false},
     {NULL, NULL, false},
 };
