@@ -74,3 +74,6 @@ GcsMeasures gcs_measure_run(const GcsRun *run);
 static inline GcsValue gcs_measure_value(const GcsMeasures *measures, GcsMetricId id) {
     return gcs_quantity(gcs_metrics[id].unit, measures->of[id].value);
 }
+
+/* The live set as of the point at `index`: see the definition of live_set_bytes. */
+double gcs_live_set_at(const GcsRun *run, size_t index);

@@ -1,0 +1,32 @@
+/* A run's events in time: when they end, where they are densest, and how to name a moment or a pause. */
+#pragma once
+
+#include "lib/base/units.h"
+#include "lib/model/gc_run.h"
+
+static inline bool gcs_run_is_timed(const GcsRun *run) { return run->covered_s > 0; }
+static inline double gcs_pause_end_s(const GcsPause *pause) { return pause->at.time_s + pause->duration_ms / 1000; }
+static inline bool gcs_collector_is_concurrent(GcsCollector collector) {
+    return collector == GCS_COLLECTOR_ZGC || collector == GCS_COLLECTOR_SHENANDOAH;
+}
+
+/* The collector could not finish in the space that it had. */
+bool gcs_pause_failed(const GcsPause *pause);
+
+typedef struct {
+    double from_s, to_s; /* NaN without time stamps or pauses */
+    double paused_ms, paused_percent;
+    size_t first, count; /* of the pauses that touch it */
+} GcsWindow;
+
+/* The `length_s` with the most time in pauses, among the pauses from index `first` on; all of a shorter run. */
+GcsWindow gcs_worst_window(const GcsRun *run, size_t first, double length_s);
+
+/* "2026-01-05 10:00:00.123" in the log's own time zone, or NaN's "-" when the log has no dates. */
+GcsShortText gcs_format_date_at(const GcsRun *run, double time_s);
+/* The date, or else "12.345 s". */
+GcsShortText gcs_format_moment(const GcsRun *run, double time_s);
+/* "Full GC (System.gc()), 412 ms, 1.20 GB -> 800 MB". */
+char *gcs_pause_dup_description(const GcsPause *pause);
+/* "G1", "Parallel"; NULL when unknown. */
+const char *gcs_collector_title(GcsCollector collector);
