@@ -9,7 +9,5 @@ typedef struct GcsDeriver GcsDeriver;
 
 GcsDeriver *gcs_deriver_new(GcsSink *next);
 GcsSink *gcs_deriver_sink(GcsDeriver *deriver);
-/* After the last event: emits a live-set point that was waiting for the next pause. */
-void gcs_deriver_finish(GcsDeriver *deriver);
 void gcs_deriver_free(GcsDeriver *deriver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsDeriver, gcs_deriver_free)

@@ -58,7 +58,14 @@ typedef struct {
     GcsOccupancy exit[GCS_SPACE_COUNT];                        /* `after` and `capacity` at exit */
     /* The first and last time stamps of any line. */
     double first_uptime_s, last_uptime_s, first_epoch_ms, last_epoch_ms;
-    double utc_offset_s; /* of the log's dates */
+    double utc_offset_s;     /* of the log's dates */
+    bool dates_are_inferred; /* the JVM wrote none: they are uptime plus a date from the container's wrapper */
+    bool from_launch;        /* the log begins where the JVM did */
+    /* What tells whether another log continues this one (gc_series.h). */
+    const char *series; /* the first file's path without what rotation adds */
+    double first_gc_id, last_gc_id;
+    double first_old_bytes, last_old_bytes; /* before the first pause and after the last */
+    double longest_quiet_s;                 /* between two time stamps */
 } GcsRunInfo;
 
 typedef enum {
@@ -268,6 +275,7 @@ typedef struct {
 typedef struct {
     GcsEvent at;
     double duration_s; /* that it lasted, up to `at` */
+    double gc_id;      /* of the first collection after it */
     double missing_collections;
 } GcsGap;
 

@@ -1,0 +1,262 @@
+#include "lib/model/gc_derive.h"
+
+/* What the collection before left behind. */
+typedef struct {
+    bool is_known;
+    double time_s;
+    double heap, young, survivor, old, humongous;
+} Baseline;
+
+struct GcsDeriver {
+    GcsSink sink;
+    GcsSink *next;
+    GcsCollector collector;
+    bool is_at_launch, has_begun;
+    Baseline last;
+    double freed_since;    /* by G1's remark and cleanup, since `last` */
+    bool sweep_since;      /* CMS has freed an unknown amount since `last` */
+    bool is_sweeping;      /* between a CMS remark and the end of its cycle */
+    bool logs_cycles;      /* so the end of the sweep will be told */
+    bool awaits_old_use;   /* a CMS cycle ended and did not say what it left */
+    bool awaits_mixed;     /* G1 has finished marking */
+    GcsLivePoint g1_point; /* holds unless a mixed pause comes next; NaN bytes for none */
+    char *g1_point_file;
+};
+
+static const uint32_t FAILURES = GCS_MARK_PROMOTION_FAILED | GCS_MARK_EVACUATION_FAILURE;
+
+static double stated_or(double stated, double otherwise) { return isnan(stated) ? otherwise : stated; }
+static double not_negative(double value) { return value < 0 ? 0 : value; }
+static double clock_s(const GcsEvent *at) { return stated_or(at->uptime_s, at->epoch_ms / 1000); }
+
+static bool is_concurrent(const GcsDeriver *deriver) {
+    return deriver->collector == GCS_COLLECTOR_ZGC || deriver->collector == GCS_COLLECTOR_SHENANDOAH;
+}
+
+static bool empties_eden(const GcsPause *pause) {
+    if (pause->marks & GCS_MARK_HANDED_OVER) return false;
+    return pause->kind <= GCS_PAUSE_FULL || (pause->marks & GCS_MARK_CONTAINS_YOUNG);
+}
+
+static bool is_clean_young(const GcsPause *pause) {
+    return empties_eden(pause) && pause->kind != GCS_PAUSE_FULL && pause->kind != GCS_PAUSE_MIXED &&
+           !(pause->marks & FAILURES);
+}
+
+static void forget(GcsDeriver *deriver) {
+    deriver->last = (Baseline){false, NAN, NAN, NAN, NAN, NAN, NAN};
+    deriver->freed_since = 0;
+    deriver->sweep_since = deriver->is_sweeping = deriver->awaits_old_use = deriver->awaits_mixed = false;
+    deriver->g1_point.bytes = NAN;
+}
+
+static void begin(GcsDeriver *deriver, const GcsEvent *at) {
+    if (deriver->has_begun) return;
+    deriver->has_begun = true;
+    if (deriver->is_at_launch) deriver->last = (Baseline){.is_known = true, .time_s = isnan(at->uptime_s) ? NAN : 0};
+}
+
+static void fill_difference(GcsOccupancy *part, const GcsOccupancy *whole, const GcsOccupancy *rest) {
+    part->before = stated_or(part->before, not_negative(whole->before - rest->before));
+    part->after = stated_or(part->after, not_negative(whole->after - rest->after));
+    part->capacity = stated_or(part->capacity, not_negative(whole->capacity - rest->capacity));
+}
+
+static void fill_sizes(const GcsDeriver *deriver, GcsPause *pause) {
+    GcsOccupancy *heap = &pause->space[GCS_SPACE_HEAP], *young = &pause->space[GCS_SPACE_YOUNG];
+    GcsOccupancy *eden = &pause->space[GCS_SPACE_EDEN], *survivor = &pause->space[GCS_SPACE_SURVIVOR];
+    GcsOccupancy *old = &pause->space[GCS_SPACE_OLD];
+    bool is_g1 = deriver->collector == GCS_COLLECTOR_G1;
+    young->before = stated_or(young->before, eden->before + survivor->before);
+    young->after = stated_or(young->after, eden->after + survivor->after);
+    young->capacity = stated_or(young->capacity, eden->capacity + (is_g1 ? survivor->after : survivor->capacity));
+    if (!is_g1) {
+        heap->before = stated_or(heap->before, young->before + old->before);
+        heap->after = stated_or(heap->after, young->after + old->after);
+        heap->capacity = stated_or(heap->capacity, young->capacity + old->capacity);
+        fill_difference(young, heap, old);
+    }
+    fill_difference(old, heap, young);
+    if (!empties_eden(pause) || isnan(young->after)) return;
+    survivor->before = stated_or(survivor->before, deriver->last.survivor);
+    eden->before = stated_or(eden->before, not_negative(young->before - survivor->before));
+    if (!is_clean_young(pause) && young->after > 0) return;
+    eden->after = stated_or(eden->after, 0);
+    survivor->after = stated_or(survivor->after, young->after);
+}
+
+static double allocation_before(const GcsDeriver *deriver, const GcsPause *pause) {
+    const GcsOccupancy *space = pause->space;
+    const Baseline *last = &deriver->last;
+    double heap_growth = space[GCS_SPACE_HEAP].before - last->heap + deriver->freed_since;
+    if (deriver->collector == GCS_COLLECTOR_G1 && !isnan(space[GCS_SPACE_EDEN].before)) {
+        double eden = space[GCS_SPACE_EDEN].before;
+        double humongous = space[GCS_SPACE_HUMONGOUS].before - last->humongous;
+        if (!isnan(humongous)) return eden + not_negative(humongous);
+        /* Up to JDK 8 humongous objects show only in the heap's growth, whose figures are rounded. */
+        return heap_growth > eden + 0.01 * space[GCS_SPACE_HEAP].before ? heap_growth : eden;
+    }
+    double in_young = space[GCS_SPACE_YOUNG].before - last->young, in_old = space[GCS_SPACE_OLD].before - last->old;
+    if (!isnan(in_young)) return not_negative(in_young) + (in_old > 0 ? in_old : 0);
+    return deriver->sweep_since ? NAN : not_negative(heap_growth);
+}
+
+static GcsLivePoint live_point(const GcsEvent *at, GcsLiveSource source, double bytes) {
+    GcsLivePoint point = {*at, source, bytes};
+    point.at.type = GCS_EVENT_LIVE_POINT;
+    return point;
+}
+
+static void emit_live_point(GcsDeriver *deriver, GcsLivePoint point) {
+    if (!isnan(point.bytes)) deriver->next->add(deriver->next, &point.at);
+}
+
+static void follow_mixed_phase(GcsDeriver *deriver, const GcsPause *pause) {
+    if (pause->kind == GCS_PAUSE_CLEANUP) deriver->awaits_mixed = true;
+    if (!empties_eden(pause)) return;
+    if (pause->kind != GCS_PAUSE_MIXED && pause->kind != GCS_PAUSE_FULL) emit_live_point(deriver, deriver->g1_point);
+    deriver->g1_point.bytes = NAN;
+    bool needs_no_mixed = deriver->awaits_mixed && !(pause->marks & GCS_MARK_PREPARE_MIXED);
+    deriver->awaits_mixed = false;
+    if (pause->kind == GCS_PAUSE_FULL || (pause->marks & FAILURES)) return;
+    if (pause->kind != GCS_PAUSE_MIXED && !needs_no_mixed) return;
+    deriver->g1_point = live_point(&pause->at, GCS_LIVE_MIXED, pause->space[GCS_SPACE_HEAP].after);
+    g_free(deriver->g1_point_file);
+    deriver->g1_point.at.file = deriver->g1_point_file = g_strdup(pause->at.file);
+}
+
+static void find_live_points(GcsDeriver *deriver, const GcsPause *pause) {
+    if (deriver->collector == GCS_COLLECTOR_G1) follow_mixed_phase(deriver, pause);
+    if (deriver->awaits_old_use && empties_eden(pause)) {
+        deriver->awaits_old_use = false;
+        if (pause->kind != GCS_PAUSE_FULL)
+            emit_live_point(deriver, live_point(&pause->at, GCS_LIVE_SWEEP, pause->space[GCS_SPACE_OLD].before));
+    }
+    if (pause->kind == GCS_PAUSE_FULL)
+        emit_live_point(deriver, live_point(&pause->at, GCS_LIVE_FULL, pause->space[GCS_SPACE_HEAP].after));
+}
+
+/* Under ZGC and Shenandoah the heap holds what it held, plus what was allocated, less what was reclaimed. Cycles that
+ * overlap can book a reclaim late; the shortfall is carried forward. */
+static void balance(GcsDeriver *deriver, double end_s, double after, double reclaimed, double *allocated,
+                    double *interval_s) {
+    double sum = after - deriver->last.heap + reclaimed + deriver->freed_since;
+    if (!isnan(sum) && isnan(*allocated)) {
+        *allocated = not_negative(sum);
+        *interval_s = not_negative(end_s - deriver->last.time_s);
+    }
+    deriver->freed_since = sum < 0 ? sum : 0;
+    deriver->last.heap = after;
+    deriver->last.time_s = end_s;
+}
+
+static void account(GcsDeriver *deriver, GcsPause *pause) {
+    const GcsOccupancy *space = pause->space, *heap = &space[GCS_SPACE_HEAP];
+    double time_s = clock_s(&pause->at);
+    if (is_concurrent(deriver)) {
+        if (!isnan(heap->after) && (pause->kind == GCS_PAUSE_FULL || pause->kind == GCS_PAUSE_DEGENERATED))
+            balance(deriver, time_s, heap->after, heap->before - heap->after, &pause->allocated_bytes,
+                    &pause->interval_s);
+        return;
+    }
+    if (empties_eden(pause)) {
+        if (deriver->last.is_known) {
+            pause->allocated_bytes = stated_or(pause->allocated_bytes, allocation_before(deriver, pause));
+            if (!isnan(pause->allocated_bytes))
+                pause->interval_s = stated_or(pause->interval_s, not_negative(time_s - deriver->last.time_s));
+        }
+        if (is_clean_young(pause))
+            pause->promoted_bytes = stated_or(pause->promoted_bytes,
+                                              not_negative(space[GCS_SPACE_OLD].after - space[GCS_SPACE_OLD].before));
+        deriver->last = (Baseline){true,
+                                   time_s,
+                                   heap->after,
+                                   space[GCS_SPACE_YOUNG].after,
+                                   space[GCS_SPACE_SURVIVOR].after,
+                                   space[GCS_SPACE_OLD].after,
+                                   space[GCS_SPACE_HUMONGOUS].after};
+        deriver->freed_since = 0;
+        deriver->is_sweeping &= deriver->logs_cycles && pause->kind != GCS_PAUSE_FULL;
+        deriver->sweep_since = deriver->is_sweeping;
+    } else if (heap->before > heap->after) {
+        deriver->freed_since += heap->before - heap->after;
+    }
+    if (deriver->collector == GCS_COLLECTOR_CMS && (pause->kind == GCS_PAUSE_REMARK || pause->kind == GCS_PAUSE_OTHER))
+        deriver->sweep_since = deriver->is_sweeping = true;
+}
+
+static void add_pause(GcsDeriver *deriver, GcsPause pause) {
+    begin(deriver, &pause.at);
+    pause.cause_id = gcs_cause_of(pause.cause);
+    if (pause.cause_id == GCS_CAUSE_LAST_DITCH) pause.marks |= GCS_MARK_CLEARS_SOFT_REFERENCES;
+    fill_sizes(deriver, &pause);
+    account(deriver, &pause);
+    deriver->next->add(deriver->next, &pause.at);
+    find_live_points(deriver, &pause);
+}
+
+static void account_cycle(GcsDeriver *deriver, GcsCycle *cycle, double end_s) {
+    if (isnan(cycle->reclaimed_bytes) && cycle->heap.before >= deriver->last.heap && isnan(cycle->allocated_bytes)) {
+        /* Only what was allocated between two cycles shows. */
+        double interval_s = clock_s(&cycle->at) - deriver->last.time_s;
+        if (interval_s > 0) {
+            cycle->allocated_bytes = cycle->heap.before - deriver->last.heap;
+            cycle->interval_s = interval_s;
+        }
+    }
+    balance(deriver, end_s, cycle->heap.after, cycle->reclaimed_bytes, &cycle->allocated_bytes, &cycle->interval_s);
+}
+
+static void add_cycle(GcsDeriver *deriver, GcsCycle cycle) {
+    begin(deriver, &cycle.at);
+    cycle.cause_id = gcs_cause_of(cycle.cause);
+    GcsEvent end = cycle.at;
+    end.uptime_s += stated_or(cycle.duration_ms, 0) / 1000;
+    end.epoch_ms += stated_or(cycle.duration_ms, 0);
+    if (is_concurrent(deriver) && !isnan(cycle.heap.after)) account_cycle(deriver, &cycle, clock_s(&end));
+    deriver->next->add(deriver->next, &cycle.at);
+    deriver->logs_cycles = true;
+    deriver->is_sweeping = false;
+    if (cycle.is_aborted || cycle.kind != GCS_CYCLE_WHOLE) return;
+    if (is_concurrent(deriver)) {
+        emit_live_point(deriver, live_point(&end, GCS_LIVE_CYCLE, stated_or(cycle.live_bytes, cycle.heap.after)));
+    } else if (deriver->collector == GCS_COLLECTOR_CMS) {
+        emit_live_point(deriver, live_point(&end, GCS_LIVE_SWEEP, cycle.old.after));
+        deriver->awaits_old_use = isnan(cycle.old.after);
+    }
+}
+
+static void add(GcsSink *sink, const GcsEvent *event) {
+    GcsDeriver *deriver = (GcsDeriver *)sink;
+    if (event->type == GCS_EVENT_PAUSE) {
+        add_pause(deriver, *(const GcsPause *)event);
+    } else if (event->type == GCS_EVENT_CYCLE) {
+        add_cycle(deriver, *(const GcsCycle *)event);
+    } else {
+        if (event->type == GCS_EVENT_GAP) forget(deriver);
+        deriver->logs_cycles |= event->type == GCS_EVENT_CONCURRENT_PHASE;
+        deriver->next->add(deriver->next, event);
+    }
+}
+
+static void describe(GcsSink *sink, const GcsRunInfo *info) {
+    GcsDeriver *deriver = (GcsDeriver *)sink;
+    deriver->collector = info->collector;
+    deriver->is_at_launch = info->from_launch;
+    deriver->next->describe(deriver->next, info);
+}
+
+GcsDeriver *gcs_deriver_new(GcsSink *next) {
+    GcsDeriver *deriver = g_new0(GcsDeriver, 1);
+    deriver->sink = (GcsSink){describe, add};
+    deriver->next = next;
+    forget(deriver);
+    return deriver;
+}
+
+GcsSink *gcs_deriver_sink(GcsDeriver *deriver) { return &deriver->sink; }
+
+void gcs_deriver_free(GcsDeriver *deriver) {
+    if (deriver) g_free(deriver->g1_point_file);
+    g_free(deriver);
+}
