@@ -1,4 +1,5 @@
 #include "cli/render/chart.h"
+#include "lib/base/stats.h"
 
 GcsChartExtent gcs_chart_extent(const GcsNode *chart) {
     GcsChartExtent extent = {INFINITY, -INFINITY, 0};
@@ -23,4 +24,32 @@ char *gcs_chart_dup_x(const GcsNode *chart, double x) {
     if (isnan(chart->chart.epoch_ms)) return gcs_value_dup_text(gcs_quantity(chart->chart.x_kind, x));
     GcsShortText time = gcs_format_timestamp(chart->chart.epoch_ms + 1000 * x);
     return g_strdelimit(g_strdup_printf("%.19sZ", time.text), "T", ' ');
+}
+
+/* The height that no more than `count` points exceed. */
+static double height_exceeded_by(const GArray *points, size_t count) {
+    g_autofree double *heights = g_new(double, points->len);
+    size_t known = 0;
+    for (guint i = 0; i < points->len; i++)
+        if (!isnan(g_array_index(points, GcsPoint, i).y)) heights[known++] = g_array_index(points, GcsPoint, i).y;
+    gcs_sort_doubles(heights, known);
+    return known > count ? heights[known - count - 1] : -INFINITY;
+}
+
+GArray *gcs_series_thin(const GcsSeries *series, GcsChartExtent extent, size_t most) {
+    if (series->points->len <= most) return g_array_ref(series->points);
+    const GcsPoint *points = (const void *)series->points->data;
+    size_t count = series->points->len, slices = most / 3;
+    double spike = height_exceeded_by(series->points, most / 3);
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(GcsPoint));
+    for (size_t first = 0, end; first < count; first = end) {
+        size_t slice = gcs_chart_slice(extent, points[first].x, slices), high = first, low = first;
+        for (end = first + 1; end < count && gcs_chart_slice(extent, points[end].x, slices) == slice; end++) {
+            if (points[end].y > points[high].y || isnan(points[high].y)) high = end;
+            if (points[end].y < points[low].y || isnan(points[end].y)) low = end; /* a break in a line stays */
+        }
+        for (size_t i = first; i < end; i++)
+            if (i == high || i == low || points[i].y > spike) g_array_append_val(kept, points[i]);
+    }
+    return kept;
 }

@@ -12,3 +12,6 @@ GcsChartExtent gcs_chart_extent(const GcsNode *chart);
 size_t gcs_chart_slice(GcsChartExtent extent, double x, size_t count);
 /* A place on the x axis as people read it: the time of day where the chart knows it. */
 char *gcs_chart_dup_x(const GcsNode *chart, double x);
+/* At most about `most` of the points (GcsPoint). Keeps the highest of the series, and the highest and lowest of each
+ * slice of the axis, so that a spike survives wherever it is. */
+GArray *gcs_series_thin(const GcsSeries *series, GcsChartExtent extent, size_t most);
