@@ -14,9 +14,12 @@ static bool finish_output(GError **error) {
 /* Each of these gives the exit status, unless it sets `error`. */
 
 static int show(const GcsDocument *document, GcsRenderer render, bool verbose, GError **error) {
-    int status = document->failed ? GCS_EXIT_CHECK_FAILED : 0;
+    int status = *error ? GCS_EXIT_LACKING : document->failed ? GCS_EXIT_CHECK_FAILED : 0;
     GcsOutput output = gcs_terminal_output(verbose, status);
-    if (render(document, &output, error)) finish_output(error);
+    GError *failure = NULL;
+    if (render(document, &output, &failure) && finish_output(&failure)) return status;
+    g_clear_error(error);
+    g_propagate_error(error, failure);
     return status;
 }
 

@@ -131,7 +131,8 @@ static void draw_head(FILE *out, const char *title) {
 
 static void draw_script(FILE *out, const char *name) {
     const char *script = gcs_embedded(name), *source_map = strstr(script, "//# sourceMappingURL");
-    fprintf(out, "<script>\n%.*s</script>\n", (int)(source_map ? (size_t)(source_map - script) : strlen(script)), script);
+    fprintf(out, "<script>\n%.*s</script>\n", (int)(source_map ? (size_t)(source_map - script) : strlen(script)),
+            script);
 }
 
 bool gcs_render_html(const GcsDocument *document, const GcsOutput *output, GError **error) {

@@ -1,12 +1,8 @@
-/* The HTML report: one file that needs no network, and reads well without its scripts. */
+/* What the parts of the HTML report share. It is one file that needs no network and reads well without scripts. */
 #pragma once
 
 #include "cli/render/chart.h"
 #include "cli/render/render.h"
-
-bool gcs_render_html(const GcsDocument *document, const GcsOutput *output, GError **error);
-
-/* What its parts share. */
 
 /* Safe in an element and in a quoted attribute. */
 void gcs_html_text(FILE *out, const char *text);

@@ -67,7 +67,9 @@ static void draw_legend(FILE *out, const GcsNode *chart) {
 
 static json_t *number_or_null(double number, double step) {
     double rounded = round(number / step) * step;
-    return !isfinite(rounded) ? json_null() : step >= 1 && fabs(rounded) < 0x1p62 ? json_integer((json_int_t)rounded) : json_real(rounded);
+    return !isfinite(rounded)                    ? json_null()
+           : step >= 1 && fabs(rounded) < 0x1p62 ? json_integer((json_int_t)rounded)
+                                                 : json_real(rounded);
 }
 
 static json_t *series_data(const GcsSeries *series, GcsChartExtent extent, size_t most) {
@@ -103,8 +105,8 @@ static void write_data(FILE *out, const GcsNode *chart, GcsChartExtent extent, u
         json_array_append_new(marks, json_pack("[ffs]", mark.from, mark.to, gcs_html_tone(mark.tone)));
     }
     g_autoptr(json_t) data =
-        json_pack("{s:i, s:s, s:s, s:o, s:[ff], s:o, s:o}", "group", (int)group, "x", unit_name(chart->chart.x_kind), "y",
-                  unit_name(chart->chart.y_kind), "epoch", number_or_null(chart->chart.epoch_ms, 1), "window",
+        json_pack("{s:i, s:s, s:s, s:o, s:[ff], s:o, s:o}", "group", (int)group, "x", unit_name(chart->chart.x_kind),
+                  "y", unit_name(chart->chart.y_kind), "epoch", number_or_null(chart->chart.epoch_ms, 1), "window",
                   extent.x_least, extent.x_most, "series", series, "marks", marks);
     fputs("<script type=\"application/json\">", out);
     gcs_json_write(data, JSON_COMPACT, out);

@@ -19,7 +19,9 @@ typedef struct {
     unsigned next_colour;
 } Map;
 
-static const GcsRow *row_at(const Map *map, guint index) { return &g_array_index(map->table->table.rows, GcsRow, index); }
+static const GcsRow *row_at(const Map *map, guint index) {
+    return &g_array_index(map->table->table.rows, GcsRow, index);
+}
 
 static GcsValue first_of_kind(const Map *map, guint index, GcsValueKind kind) {
     for (size_t i = 0; i < map->table->table.column_count; i++)
@@ -40,8 +42,9 @@ static void draw_tile(Map *map, Tile tile, Box box, unsigned colour) {
     unsigned depth = row_at(map, tile.row)->depth;
     if (depth == 0) colour = map->next_colour++ % COLOURS;
     GcsValue name = first_of_kind(map, tile.row, GCS_VALUE_TEXT);
-    fprintf(map->out, "<div class=\"s%u\" style=\"left:%.2f%%;top:%.2f%%;width:%.2f%%;height:%.2f%%;--depth:%u\" title=\"",
-            colour, 100 * box.x / WIDTH, 100 * box.y / HEIGHT, 100 * box.width / WIDTH, 100 * box.height / HEIGHT, depth);
+    fprintf(
+        map->out, "<div class=\"s%u\" style=\"left:%.2f%%;top:%.2f%%;width:%.2f%%;height:%.2f%%;--depth:%u\" title=\"",
+        colour, 100 * box.x / WIDTH, 100 * box.y / HEIGHT, 100 * box.width / WIDTH, 100 * box.height / HEIGHT, depth);
     gcs_html_value(map->out, name);
     fprintf(map->out, ": %s\">", gcs_format_bytes(tile.bytes).text);
     if (box.width >= LEAST_PARENT_SIDE && box.height >= CAPTION) {
@@ -61,7 +64,8 @@ static void draw_tiles(Map *map, const Tile *tiles, guint count, double total, B
         double side = fmin(box.width, box.height), reach = fmax(box.width, box.height), sum = 0, worst = INFINITY;
         for (end = first; end < count; sum += tiles[end++].bytes) {
             double with = sum + tiles[end].bytes, thickness = reach * with / total;
-            double ratio = fmax(side * tiles[first].bytes / with / thickness, thickness * with / side / tiles[end].bytes);
+            double ratio =
+                fmax(side * tiles[first].bytes / with / thickness, thickness * with / side / tiles[end].bytes);
             if (end > first && ratio > worst) break;
             worst = ratio;
         }

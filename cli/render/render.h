@@ -25,6 +25,7 @@ extern const GcsFormat gcs_formats[];
 bool gcs_render_text(const GcsDocument *document, const GcsOutput *output, GError **error);
 bool gcs_render_json(const GcsDocument *document, const GcsOutput *output, GError **error);
 bool gcs_render_markdown(const GcsDocument *document, const GcsOutput *output, GError **error);
+bool gcs_render_html(const GcsDocument *document, const GcsOutput *output, GError **error);
 bool gcs_render_junit(const GcsDocument *document, const GcsOutput *output, GError **error);
 
 /* These draw the main table: the bare one, or else the first that JSON would hold. */
