@@ -123,7 +123,7 @@ static void read_tenuring(GcsHeapConfig *config, const GcsJvmFlags *flags) {
     if (is_cms || config->collector == GCS_COLLECTOR_SERIAL)
         config->pretenure_bytes = gcs_jvm_flags_bytes(flags, "PretenureSizeThreshold", 0);
     config->promotion_weight = is_cms ? whole(flags, "CMSExpAvgFactor", 50) : whole(flags, "AdaptiveSizePolicyWeight", 10);
-    config->promotion_padding = is_cms ? whole(flags, "CMS_SweepPadding", 1) : whole(flags, "PromotedPadding", 3);
+    config->promotion_padding = whole(flags, "PromotedPadding", 3);
     if (config->collector == GCS_COLLECTOR_SERIAL) config->dead_wood_percent = whole(flags, "MarkSweepDeadRatio", 5);
 }
 
