@@ -10,10 +10,21 @@
 
 enum { MAX_QUOTING_DEPTH = 4 }; /* docker run -e "JAVA_OPTS='...'" has two */
 
-static const char *const OPTIONS_WITH_AN_ARGUMENT[] = {
-    "-cp",         "-classpath",     "--class-path",    "-p",       "--module-path",         "--add-opens",
-    "--add-reads", "--add-exports",  "--add-modules",   "--source", "--upgrade-module-path", "--enable-native-access",
-    "--patch-module", "--limit-modules", NULL};
+static const char *const OPTIONS_WITH_AN_ARGUMENT[] = {"-cp",
+                                                       "-classpath",
+                                                       "--class-path",
+                                                       "-p",
+                                                       "--module-path",
+                                                       "--add-opens",
+                                                       "--add-reads",
+                                                       "--add-exports",
+                                                       "--add-modules",
+                                                       "--source",
+                                                       "--upgrade-module-path",
+                                                       "--enable-native-access",
+                                                       "--patch-module",
+                                                       "--limit-modules",
+                                                       NULL};
 
 static bool refuse(GError **error, const char *word, const char *reason, const char *hint) {
     return gcs_fail(error, GCS_ERROR_USAGE, hint, "cannot read the JVM flag '%.200s': %s", word, reason);
@@ -27,7 +38,8 @@ static bool value_fits(GcsFlagType type, const char *value) {
     switch (type) {
     case GCS_FLAG_SWITCH: return false;
     case GCS_FLAG_BYTES: return gcs_parse_size(value, &whole, NULL);
-    case GCS_FLAG_INTEGER: return is_number ? number == floor(number) && number >= -1 : gcs_parse_size(value, &whole, NULL);
+    case GCS_FLAG_INTEGER:
+        return is_number ? number == floor(number) && number >= -1 : gcs_parse_size(value, &whole, NULL);
     case GCS_FLAG_PERCENT: return is_number && number == floor(number) && number >= 0 && number <= 100;
     case GCS_FLAG_DECIMAL: return is_number && number >= 0;
     case GCS_FLAG_WORD: break;
@@ -37,17 +49,15 @@ static bool value_fits(GcsFlagType type, const char *value) {
 
 static bool refuse_value(GError **error, const char *word, const GcsFlagInfo *info) {
     static const char *const EXPECTED[] = {
-        [GCS_FLAG_SWITCH] = "it is a switch",
-        [GCS_FLAG_BYTES] = "it needs a size",
-        [GCS_FLAG_INTEGER] = "it needs a whole number",
-        [GCS_FLAG_PERCENT] = "it needs a whole number from 0 to 100",
-        [GCS_FLAG_DECIMAL] = "it needs a number",
-        [GCS_FLAG_WORD] = "it needs a value",
+        [GCS_FLAG_SWITCH] = "it is a switch",           [GCS_FLAG_BYTES] = "it needs a size",
+        [GCS_FLAG_INTEGER] = "it needs a whole number", [GCS_FLAG_PERCENT] = "it needs a whole number from 0 to 100",
+        [GCS_FLAG_DECIMAL] = "it needs a number",       [GCS_FLAG_WORD] = "it needs a value",
     };
-    g_autofree char *hint = info->type == GCS_FLAG_SWITCH ? g_strdup_printf("write -XX:+%s or -XX:-%s", info->name, info->name)
-                            : info->type == GCS_FLAG_BYTES
-                                ? g_strdup("write a size with no space before it, as in -Xmx512m or -XX:MetaspaceSize=1g")
-                                : g_strdup_printf("write -XX:%s=VALUE", info->name);
+    g_autofree char *hint =
+        info->type == GCS_FLAG_SWITCH ? g_strdup_printf("write -XX:+%s or -XX:-%s", info->name, info->name)
+        : info->type == GCS_FLAG_BYTES
+            ? g_strdup("write a size with no space before it, as in -Xmx512m or -XX:MetaspaceSize=1g")
+            : g_strdup_printf("write -XX:%s=VALUE", info->name);
     return refuse(error, word, EXPECTED[info->type], hint);
 }
 
@@ -69,9 +79,11 @@ static bool read_xx_option(GcsJvmFlags *flags, const char *word, GError **error)
         return refuse(error, word, "the JVM minds letter case", hint);
     }
     bool is_well_formed = *name != '\0' && is_switch == !equals;
-    if (info && (!is_well_formed || is_switch != (info->type == GCS_FLAG_SWITCH))) return refuse_value(error, word, info);
+    if (info && (!is_well_formed || is_switch != (info->type == GCS_FLAG_SWITCH)))
+        return refuse_value(error, word, info);
     if (!is_well_formed)
-        return refuse(error, word, "it is neither a switch nor a setting", "write -XX:+Name, -XX:-Name or -XX:Name=VALUE");
+        return refuse(error, word, "it is neither a switch nor a setting",
+                      "write -XX:+Name, -XX:-Name or -XX:Name=VALUE");
     if (!is_switch) return set_value(flags, word, name, equals + 1, error);
     gcs_jvm_flags_set_bool(flags, name, *body == '+');
     return true;
@@ -92,7 +104,8 @@ static bool read_option(GcsJvmFlags *flags, const char *word, GError **error) {
     if (g_str_has_prefix(word, "-Xmx")) return set_value(flags, word, "MaxHeapSize", word + 4, error);
     if (g_str_has_prefix(word, "-Xms")) return set_value(flags, word, "InitialHeapSize", word + 4, error);
     if (g_str_has_prefix(word, "-Xmn"))
-        return set_value(flags, word, "NewSize", word + 4, error) && set_value(flags, word, "MaxNewSize", word + 4, error);
+        return set_value(flags, word, "NewSize", word + 4, error) &&
+               set_value(flags, word, "MaxNewSize", word + 4, error);
     if (resembles_kept_option(word))
         return refuse(error, word, "the JVM does not spell it so", "write it as in -Xmx4g or -XX:+UseG1GC");
     return true;
@@ -107,9 +120,9 @@ static bool is_launcher(const char *word) {
 static char **split_words(const char *text, GError **error) {
     /* What mail, wikis, Windows and JSON arrays make of a command line. */
     static const char *const REPLACEMENTS[][2] = {
-        {"\r", ""},       {"\\\n", " "},    {"^\n", " "},     {"`\n", " "},    {"\\\"", "\""},  {"\\", "/"},
-        {" /\n", " "},    {"\u00a0", " "},  {"\ufeff", ""},   {"\u2013", "-"}, {"\u2011", "-"}, {"\u2018", "'"},
-        {"\u2019", "'"},  {"\u201c", "\""}, {"\u201d", "\""}, {"[\"", " \""},  {"\"]", "\" "},  {"\",", "\" "},
+        {"\r", ""},      {"\\\n", " "},    {"^\n", " "},     {"`\n", " "},    {"\\\"", "\""},  {"\\", "/"},
+        {" /\n", " "},   {"\u00a0", " "},  {"\ufeff", ""},   {"\u2013", "-"}, {"\u2011", "-"}, {"\u2018", "'"},
+        {"\u2019", "'"}, {"\u201c", "\""}, {"\u201d", "\""}, {"[\"", " \""},  {"\"]", "\" "},  {"\",", "\" "},
     };
     g_autoptr(GString) plain = g_string_new(text);
     for (size_t i = 0; i < G_N_ELEMENTS(REPLACEMENTS); i++) {
@@ -171,7 +184,8 @@ static bool check_one_collector(const GcsJvmFlags *flags, GError **error) {
     GcsCollector second = gcs_jvm_flags_collector(others);
     if (second == GCS_COLLECTOR_UNKNOWN) return true;
     return gcs_fail(error, GCS_ERROR_USAGE, "no JVM starts with both; keep one",
-                    "the JVM flags choose two collectors, %s and %s", gcs_collector_name(first), gcs_collector_name(second));
+                    "the JVM flags choose two collectors, %s and %s", gcs_collector_names[first],
+                    gcs_collector_names[second]);
 }
 
 GcsJvmFlags *gcs_jvm_flags_parse(const char *text, GError **error) {

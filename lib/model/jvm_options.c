@@ -225,7 +225,8 @@ char *gcs_jvm_option_versions(const char *option) {
     const GcsFlagInfo *info = gcs_jvm_flag_info(option);
     if (!info) return NULL;
     unsigned first = first_release(info, option), end = info->ignored ? info->ignored : info->removed;
-    if (first > 8) return end ? g_strdup_printf("JDK %u to %u", first, end - 1) : g_strdup_printf("JDK %u and later", first);
+    if (first > 8)
+        return end ? g_strdup_printf("JDK %u to %u", first, end - 1) : g_strdup_printf("JDK %u and later", first);
     return end ? g_strdup_printf("JDK %u and earlier", end - 1) : NULL;
 }
 

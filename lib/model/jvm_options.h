@@ -38,10 +38,10 @@ typedef enum {
 } GcsOptionSupport;
 
 const GcsFlagInfo *gcs_jvm_flag_table(size_t *count);
-const GcsFlagInfo *gcs_jvm_flag_info(const char *option);       /* NULL if unlisted */
+const GcsFlagInfo *gcs_jvm_flag_info(const char *option);        /* NULL if unlisted */
 const GcsFlagInfo *gcs_jvm_flag_info_any_case(const char *name); /* for naming a typing mistake */
-GcsCollector gcs_jvm_flag_collector(const char *name);          /* as in the table, but also for unlisted G1* and so on */
-char *gcs_jvm_option_name(const char *option);                  /* "NewRatio" of "-XX:NewRatio=2"; free it */
+GcsCollector gcs_jvm_flag_collector(const char *name); /* as in the table, but also for unlisted G1* and so on */
+char *gcs_jvm_option_name(const char *option);         /* "NewRatio" of "-XX:NewRatio=2"; free it */
 
 /* With `jdk` unknown, a listed option counts as accepted: print gcs_jvm_option_versions() beside it. */
 GcsOptionSupport gcs_jvm_option_support(const char *option, unsigned jdk);
