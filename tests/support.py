@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -89,3 +90,18 @@ def find_jdks() -> list[Jdk]:
 
 
 JDKS = find_jdks()
+SHOP_LOG = FIXTURES / "logs" / "shop.log"
+SHOP_DUMP = FIXTURES / "dumps" / "shop.hprof.gz"
+
+
+def command_names() -> list[str]:
+    return sorted(source.stem for source in ROOT.glob("cli/commands/*.c"))
+
+
+def write_serial_log(path: Path, pauses: int, start_s: float = 0, ms: Callable[[int], float] = lambda _: 1.5) -> Path:
+    """A plain -Xlog:gc log of any length, with a pause each second."""
+    with path.open("w") as log:
+        log.write(f"[{start_s + 0.004:.3f}s][info][gc] Using Serial\n")
+        log.writelines(f"[{start_s + i + 1:.3f}s][info][gc] GC({i}) Pause Young (Allocation Failure) "
+                       f"{70 + i % 7}M->{5 + i % 5}M(247M) {ms(i):.3f}ms\n" for i in range(pauses))
+    return path

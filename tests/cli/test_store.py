@@ -1,0 +1,135 @@
+"""The database: what ingest adds, and that nothing stored is ever lost."""
+import contextlib
+import random
+import signal
+import sqlite3
+import subprocess
+import time
+
+import pytest
+
+from support import GCSIFT, SHOP_DUMP, SHOP_LOG, gcsift, gcsift_json, sql, write_serial_log
+
+COUNTS = "SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM pauses), (SELECT count(*) FROM objects)"
+
+
+@pytest.fixture(scope="module")
+def shop_bytes(tmp_path_factory):
+    path = tmp_path_factory.mktemp("store") / "shop.db"
+    gcsift("ingest", SHOP_LOG, SHOP_DUMP, "--db", path)
+    return path.read_bytes()
+
+
+@pytest.fixture
+def db(tmp_path, shop_bytes):
+    (tmp_path / "shop.db").write_bytes(shop_bytes)
+    return tmp_path / "shop.db"
+
+
+@pytest.fixture(scope="module")
+def long_log(tmp_path_factory):
+    return write_serial_log(tmp_path_factory.mktemp("long") / "long.log", 400_000)
+
+
+def test_the_same_files_twice_add_nothing(db):
+    assert sql(COUNTS, db) == sql(COUNTS, SHOP_LOG, SHOP_DUMP)
+    gcsift("ingest", SHOP_DUMP, SHOP_LOG, "--db", db)
+    assert sql(COUNTS, "--db", db) == sql(COUNTS, SHOP_LOG, SHOP_DUMP)
+
+
+def test_a_new_database_is_private(tmp_path):
+    gcsift("ingest", SHOP_LOG, "--db", tmp_path / "new.db")
+    assert (tmp_path / "new.db").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_database_among_the_inputs_is_not_written(db, shop_bytes, tmp_path):
+    assert sql("SELECT count(*) FROM runs", db, write_serial_log(tmp_path / "other.log", 5)) == [(2,)]
+    assert db.read_bytes() == shop_bytes
+
+
+def test_a_failed_ingest_changes_nothing(db, shop_bytes, tmp_path):
+    (tmp_path / "bad").write_text("no log\n")
+    inputs = [write_serial_log(tmp_path / "good.log", 5), tmp_path / "bad"]
+    gcsift("ingest", *inputs, "--db", db, status=2)
+    gcsift("ingest", *inputs, "--db", tmp_path / "new.db", status=2)
+    assert db.read_bytes() == shop_bytes
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad", "good.log", "shop.db"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_a_stopped_ingest_changes_nothing(db, shop_bytes, long_log, stop):
+    with subprocess.Popen([GCSIFT, "ingest", long_log, "--db", db], stderr=subprocess.PIPE, text=True,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as ingest:
+        while ingest.poll() is None and db.stat().st_size == len(shop_bytes):
+            time.sleep(0.001)
+        ingest.send_signal(stop)
+        assert ingest.stderr.read() == ("" if stop == signal.SIGKILL else "gcsift: interrupted\n")
+    assert ingest.returncode == -stop
+    if stop == signal.SIGKILL:
+        assert sql("SELECT count(*) FROM runs", db) == [(1,)]
+    assert db.read_bytes() == shop_bytes and list(db.parent.iterdir()) == [db]
+
+
+def test_ingests_at_the_same_time_all_succeed(tmp_path):
+    logs = [write_serial_log(tmp_path / f"{i}.log", 200, ms=lambda _: 1 + i) for i in range(8)]
+    ingests = [subprocess.Popen([GCSIFT, "ingest", log, "--db", tmp_path / "fleet.db", "--label", f"pod={log.stem}"],
+                                stdout=subprocess.DEVNULL) for log in logs]
+    assert [ingest.wait() for ingest in ingests] == [0] * 8
+    assert sql("SELECT count(DISTINCT run_id), count(*) FROM pauses", tmp_path / "fleet.db") == [(8, 1600)]
+
+
+def test_labels_and_ids_pick_runs(tmp_path):
+    db = tmp_path / "fleet.db"
+    for pauses, service in [(3, "shop"), (4, "café"), (5, "shop")]:
+        log = write_serial_log(tmp_path / f"{pauses}.log", pauses, ms=lambda _: pauses)
+        gcsift("ingest", log, "--db", db, "--label", f"service={service}")
+
+    def picked(*picks):
+        report = gcsift_json("report", db, *(f"--run={pick}" for pick in picks))
+        return sorted(run["metrics"]["pause_count"] for run in report["runs"])
+    assert picked() == [3, 4, 5]
+    assert picked("service=café") == picked(2) == [4]
+    assert picked("service=shop") == picked(1, 3) == [3, 5]
+    assert picked("service=shop", "last") == [5]
+    assert "no run matches" in gcsift("report", db, "--run", 9, status=2).stderr
+
+
+@pytest.mark.parametrize("is_ours, change, message", [(False, "CREATE TABLE accounts (name)", "not a gcsift database"),
+                                                      (True, "PRAGMA user_version = 999", "newer")])
+def test_a_foreign_or_newer_database_is_refused_untouched(db, is_ours, change, message):
+    if not is_ours:
+        db.unlink()
+    with contextlib.closing(sqlite3.connect(db)) as connection:
+        connection.executescript(change)
+    before = db.read_bytes()
+    assert message in gcsift("ingest", SHOP_LOG, "--db", db, status=2).stderr
+    assert message in gcsift("report", db, status=2).stderr
+    assert db.read_bytes() == before
+
+
+def test_a_log_given_as_the_database_is_not_written(tmp_path):
+    log = write_serial_log(tmp_path / "gc.log", 3)
+    before = log.read_bytes()
+    gcsift("ingest", SHOP_LOG, "--db", log, status=2)
+    assert log.read_bytes() == before
+
+
+@pytest.mark.parametrize("query", ["DELETE FROM _label", "DROP VIEW runs", "ATTACH 'other.db' AS other",
+                                   "VACUUM INTO 'other.db'", "PRAGMA user_version = 5", "SELECT 1; DROP VIEW runs"])
+def test_sql_only_reads(db, shop_bytes, query):
+    gcsift("sql", query, db, status=2, cwd=db.parent)
+    assert db.read_bytes() == shop_bytes and list(db.parent.iterdir()) == [db]
+
+
+def test_a_database_cut_short_is_refused(db, shop_bytes):
+    db.write_bytes(shop_bytes[:len(shop_bytes) // 2])
+    assert "damaged" in gcsift("report", db, status=2).stderr
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_damaged_database_never_crashes(db, shop_bytes, seed):
+    rng, damaged = random.Random(seed), bytearray(shop_bytes)
+    for _ in range(4 << seed % 6):
+        damaged[rng.randrange(100, len(damaged))] = rng.randrange(256)
+    db.write_bytes(damaged)
+    assert gcsift("report", db, status=None).returncode in (0, 2)
