@@ -71,7 +71,8 @@ class Browser:
 
     def drag(self, element: str, start: float = 0.5, end: float = 0.5, clicks: int = 1) -> None:
         """Presses and releases the mouse at shares of the width of the element that the expression gives."""
-        box = self.evaluate(f"{element}.scrollIntoView({{block: 'center'}}), {element}.getBoundingClientRect().toJSON()")
+        self.evaluate(f"{element}.scrollIntoView({{block: 'center'}})")
+        box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
         for kind, share in [("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)]:
             self.call("Input.dispatchMouseEvent", type=kind, button="left", buttons=1, clickCount=clicks,
                       x=box["x"] + share * box["width"], y=box["y"] + box["height"] / 2)

@@ -65,8 +65,8 @@ class Jdk:
 
     def java(self, *words: Word, check: bool = True, **options: Any) -> "subprocess.CompletedProcess[str]":
         """Runs `java` with an empty environment, so that none of it gets into a dump."""
-        done = subprocess.run([self.tool("java"), *map(str, words)], capture_output=True, text=True, env={},
-                              timeout=options.pop("timeout", HANG_SECONDS), **options)
+        done = subprocess.run([self.tool("java"), *map(str, words)], capture_output=True, text=True,
+                              env=dict[str, str](), timeout=options.pop("timeout", HANG_SECONDS), **options)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
