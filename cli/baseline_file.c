@@ -1,0 +1,104 @@
+#include "cli/baseline_file.h"
+
+#include "cli/render/json.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static const char MARKER[] = "gcsift_baseline";
+static const char *const list_keys[] = {[GCS_SAMPLE_RUN] = "runs", [GCS_SAMPLE_DUMP] = "dumps"};
+
+bool gcs_is_baseline_file(const char *path) {
+    char head[4096] = "";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file) return false;
+    head[fread(head, 1, sizeof head - 1, file)] = '\0';
+    (void)fclose(file);
+    /* A formatter may have sorted the keys. Logs in JSON wrappers have none of these. */
+    return strstr(head, MARKER) || (strstr(head, "\"figures\"") && strchr(head, '{'));
+}
+
+static bool refuse(const char *path, const char *why, GError **error) {
+    return gcs_fail(error, GCS_ERROR_INPUT, "write it again with 'gcsift check --save-baseline'",
+                    "cannot read the baseline '%s': %s", path, why);
+}
+
+static bool read_sample(json_t *item, GcsSampleKind kind, GPtrArray *samples) {
+    json_t *figures = json_object_get(item, "figures"), *value = NULL;
+    GcsSample *sample = gcs_samples_add(samples, kind, 0, json_string_value(json_object_get(item, "name")));
+    sample->collector = g_strdup(json_string_value(json_object_get(item, "collector")));
+    const char *figure = NULL;
+    json_object_foreach(figures, figure, value) {
+        if (!json_is_null(value) && !(json_is_number(value) && json_number_value(value) >= 0)) return false;
+        GcsReading *reading = gcs_sample_set(sample, figure, json_is_null(value) ? NAN : json_number_value(value));
+        if (json_is_null(value)) gcs_reading_set_lack(reading, "the input did not give the figure", NULL);
+    }
+    return json_is_object(figures);
+}
+
+bool gcs_baseline_read(const char *path, const char *window, GPtrArray *samples, GError **error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > GCS_BASELINE_MAX_BYTES)
+        return refuse(path, "it is larger than 64 MB", error);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &failure)) return refuse(path, failure->message, error);
+    json_error_t problem;
+    g_autoptr(json_t) root =
+        json_loads(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), JSON_REJECT_DUPLICATES, &problem);
+    if (!root) {
+        g_autofree char *why = g_strdup_printf("line %d: %s", problem.line, problem.text);
+        return refuse(path, why, error);
+    }
+    if (json_integer_value(json_object_get(root, MARKER)) != GCS_BASELINE_FORMAT)
+        return refuse(path, "its format is not one that this gcsift knows", error);
+    const char *saved_window = json_string_value(json_object_get(root, "window"));
+    if (json_array_size(json_object_get(root, "runs")) && g_strcmp0(saved_window, window) != 0)
+        return gcs_fail(error, GCS_ERROR_USAGE, "save the baseline again, with the same --policy and options",
+                        "the baseline '%s' measured %s, but this check measures %s", path,
+                        saved_window ? saved_window : "an unknown part", window);
+    guint before = samples->len;
+    for (GcsSampleKind kind = 0; kind < G_N_ELEMENTS(list_keys); kind++) {
+        json_t *list = json_object_get(root, list_keys[kind]);
+        for (size_t i = 0; i < json_array_size(list); i++)
+            if (!read_sample(json_array_get(list, i), kind, samples))
+                return refuse(path, "a figure is not a number of 0 or more", error);
+    }
+    return samples->len > before || refuse(path, "it holds no run and no dump", error);
+}
+
+static json_t *json_figure(double value) {
+    if (!isfinite(value)) return json_null();
+    return value == floor(value) && value < 0x1p62 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+/* Keys are sorted, and the name has no folder, so that a committed file changes only where a figure does. */
+static json_t *json_sample(const GcsSample *sample) {
+    json_t *figures = json_object();
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(sample->readings), (GCompareFunc)strcmp);
+    for (const GList *key = keys; key; key = key->next)
+        if (!g_str_has_prefix(key->data, "finding:"))
+            json_object_set_new(figures, key->data, json_figure(gcs_sample_get(sample, key->data)->value));
+    g_autofree char *base = g_path_get_basename(sample->name), *name = g_utf8_make_valid(base, -1);
+    return json_pack("{ss ss* so}", "name", name, "collector", sample->collector, "figures", figures);
+}
+
+bool gcs_baseline_write(const char *path, const char *window, const GPtrArray *samples, GError **error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || (status.st_size > 0 && !gcs_is_baseline_file(path))))
+        return gcs_fail(error, GCS_ERROR_USAGE, "the file to write comes right after --save-baseline",
+                        "will not replace '%s', which is not a baseline", path);
+    g_autofree char *valid_window = g_utf8_make_valid(window, -1);
+    g_autoptr(json_t) root =
+        json_pack("{si ss s[] s[]}", MARKER, GCS_BASELINE_FORMAT, "window", valid_window, "runs", "dumps");
+    for (guint i = 0; i < samples->len; i++) {
+        const GcsSample *sample = samples->pdata[i];
+        if (sample->kind < G_N_ELEMENTS(list_keys))
+            json_array_append_new(json_object_get(root, list_keys[sample->kind]), json_sample(sample));
+    }
+    g_autofree char *json = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    g_autofree char *text = g_strconcat(json, "\n", NULL);
+    g_autoptr(GError) failure = NULL;
+    return g_file_set_contents(path, text, -1, &failure) ||
+           gcs_fail(error, GCS_ERROR_SYSTEM, NULL, "cannot write '%s': %s", path, failure->message);
+}

@@ -1,0 +1,208 @@
+#include "analysis/gate/check_report.h"
+#include "analysis/gate/query_sample.h"
+#include "analysis/gate/run_sample.h"
+#include "analysis/gate/starter.h"
+#include "analysis/gate/vocabulary.h"
+#include "cli/baseline_file.h"
+#include "cli/inputs_dumps.h"
+#include "cli/inputs_logs.h"
+#include "parsers/yaml/policy_file.h"
+
+#include <string.h>
+
+static GStrv policy_paths, baseline_paths, baseline_picks;
+static char *save_path;
+static gboolean init;
+
+typedef struct {
+    const GcsInvocation *call;
+    GcsGatePolicy *policy;
+    char *window;
+    GPtrArray *samples;
+    GPtrArray *baseline; /* NULL without --baseline */
+} Gate;
+
+static void gate_clear(Gate *gate) {
+    gcs_gate_policy_free(gate->policy);
+    g_free(gate->window);
+    g_ptr_array_unref(gate->samples);
+    if (gate->baseline) g_ptr_array_unref(gate->baseline);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gate, gate_clear)
+
+static GcsGatePolicy *read_policy(GError **error) {
+    if (init) return gcs_starter_probe_new();
+    if (!policy_paths) return gcs_gate_policy_new(NULL);
+    g_autoptr(GcsYaml) yaml = gcs_yaml_read(policy_paths[0], error);
+    GcsPolicyWords words = gcs_gate_words();
+    g_autoptr(GcsGatePolicy) policy = yaml ? gcs_gate_policy_from_yaml(gcs_yaml_root(yaml), &words, error) : NULL;
+    const GcsCheck *relative = policy ? gcs_gate_policy_find_relative(policy) : NULL;
+    if (!relative || baseline_paths || save_path) return g_steal_pointer(&policy);
+    gcs_set_error(error, GCS_ERROR_USAGE, "add --baseline with a good run's log or dump, or a file of --save-baseline",
+                  "%s:%u: %s is checked for regressions, but no baseline is given", policy->file, relative->line,
+                  relative->name);
+    return NULL;
+}
+
+static char *describe_window(const GcsInvocation *call, double warmup_s) {
+    GString *window = g_string_new("each run");
+    if (warmup_s > 0) g_string_append_printf(window, " after a warm-up of %.12g s", warmup_s);
+    if (call->since) g_string_append_printf(window, " since %s", call->since);
+    if (call->until) g_string_append_printf(window, " until %s", call->until);
+    if (call->last) g_string_append_printf(window, " in its last %s", call->last);
+    if (g_str_equal(window->str, "each run")) g_string_append(window, " whole");
+    return g_string_free(window, FALSE);
+}
+
+static bool take_samples(GcsInputs *inputs, const GcsGatePolicy *policy, GPtrArray *samples, GError **error) {
+    for (guint i = 0; i < inputs->run_ids->len; i++) {
+        g_autoptr(GcsRun) run = gcs_inputs_load_run(inputs, i, error);
+        if (!run) return false;
+        gcs_sample_run(samples, run, policy, NULL, inputs->call->warnings);
+    }
+    return true;
+}
+
+/* Only what is compared with the baseline is measured in it. */
+static GcsGatePolicy *relative_part_of(const GcsGatePolicy *policy) {
+    GcsGatePolicy *part = gcs_gate_policy_new(policy->file);
+    part->warmup_s = policy->warmup_s;
+    for (guint i = 0; i < policy->checks->len; i++)
+        if (gcs_check_needs_baseline(gcs_gate_policy_check(policy, i)))
+            g_array_append_vals(part->checks, gcs_gate_policy_check(policy, i), 1);
+    return part;
+}
+
+static bool read_baseline(Gate *gate, GError **error) {
+    gate->baseline = gcs_samples_new();
+    GcsInvocation call = *gate->call;
+    call.db = NULL;
+    call.labels = call.runs = call.dumps = NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **path = baseline_paths; *path; path++) {
+        if (!gcs_is_baseline_file(*path))
+            g_strv_builder_add(builder, *path);
+        else if (!gcs_baseline_read(*path, gate->window, gate->baseline, error))
+            return false;
+    }
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    if (!paths[0]) return true;
+    call.runs = baseline_picks;
+    g_autoptr(GcsInputs) inputs = gcs_inputs_open(&call, paths, error);
+    g_autoptr(GcsGatePolicy) part = relative_part_of(gate->policy);
+    return inputs && take_samples(inputs, part, gate->baseline, error);
+}
+
+static bool is_same_input(const GcsSample *a, const GcsSample *b) {
+    if (a->kind != b->kind || !b->id || !g_str_equal(a->name, b->name)) return false;
+    const char *figure = a->kind == GCS_SAMPLE_RUN ? "pause_total_ms" : "reachable_bytes";
+    return gcs_sample_get(a, figure)->value == gcs_sample_get(b, figure)->value;
+}
+
+/* A run lies within the spread of any baseline that holds it, as when both come from one folder or database. */
+static void leave_inputs_out_of_baseline(Gate *gate) {
+    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = gate->baseline->len; i-- > 0;) {
+        bool is_input = false;
+        for (guint j = 0; j < gate->samples->len && !is_input; j++)
+            is_input = is_same_input(gate->samples->pdata[j], gate->baseline->pdata[i]);
+        if (is_input) g_array_append_val(own, i);
+    }
+    if (own->len == gate->baseline->len) {
+        gcs_invocation_warn(gate->call, "the baseline holds nothing but the inputs: they are compared with themselves");
+        return;
+    }
+    for (guint i = 0; i < own->len; i++) g_ptr_array_remove_index(gate->baseline, g_array_index(own, guint, i));
+}
+
+static bool read_inputs(Gate *gate, GError **error) {
+    if (baseline_paths && !read_baseline(gate, error)) return false;
+    g_autoptr(GcsInputs) inputs = gcs_inputs_open(gate->call, gate->call->arguments, error);
+    if (!inputs || !take_samples(inputs, gate->policy, gate->samples, error)) return false;
+    if (!gate->samples->len) return gcs_inputs_need_runs(inputs, false, error);
+    if (gate->baseline && gate->baseline->len) leave_inputs_out_of_baseline(gate);
+    return !gcs_gate_policy_find(gate->policy, GCS_CHECK_SQL) ||
+           (gcs_inputs_expose_dumps(inputs, error) &&
+            gcs_sample_queries(gate->samples, inputs->store, gate->policy, error));
+}
+
+static GcsDocument *start_policy(const Gate *gate, GError **error) {
+    g_autofree char *text = gcs_starter_dup_text(gate->policy, gate->samples, baseline_paths || save_path);
+    g_autoptr(GError) failure = NULL;
+    if (policy_paths && !g_file_set_contents(policy_paths[0], text, -1, &failure)) {
+        gcs_set_error(error, GCS_ERROR_SYSTEM, NULL, "cannot write '%s': %s", policy_paths[0], failure->message);
+        return NULL;
+    }
+    GcsDocument *document = gcs_document_new(NULL);
+    gcs_add_code(document->root, "policy", text);
+    return document;
+}
+
+static GcsDocument *judge(const Gate *gate, GError **lacking) {
+    bool has_relative = gcs_gate_policy_find_relative(gate->policy);
+    if (gate->baseline && !has_relative)
+        gcs_invocation_warn(gate->call, "the baseline is not used: the policy has no 'regressions'");
+    if (!gate->baseline && has_relative)
+        gcs_invocation_warn(gate->call, "regressions were not checked: this run becomes the first baseline");
+    return gcs_check_report_new(gate->policy, gate->samples, gate->baseline, lacking);
+}
+
+static bool save_baseline(const Gate *gate, GcsDocument *document, bool is_good, GError **error) {
+    if (is_good && !gcs_baseline_write(save_path, gate->window, gate->samples, error)) return false;
+    if (!is_good) gcs_invocation_warn(gate->call, "'%s' was not written, since the check did not pass", save_path);
+    gcs_add_fact(document->root, "saved_baseline", is_good && !init ? "Baseline saved to" : NULL,
+                 gcs_text(is_good ? save_path : NULL));
+    return true;
+}
+
+static const char *find_misuse(const GcsInvocation *call) {
+    if (!policy_paths && !init && !save_path) return "check needs --policy FILE; --init writes one";
+    if (policy_paths && policy_paths[1]) return "check takes one --policy";
+    if (baseline_picks && !baseline_paths) return "--baseline-run needs --baseline";
+    if (init && policy_paths && g_file_test(policy_paths[0], G_FILE_TEST_EXISTS))
+        return "--init will not replace the file of --policy";
+    if (g_str_equal(call->format, "junit") && (init || !policy_paths)) return "JUnit XML needs a policy to check";
+    return NULL;
+}
+
+static GcsDocument *run_check(const GcsInvocation *call, GError **error) {
+    const char *misuse = find_misuse(call);
+    if (misuse) return gcs_usage_fail(call, error, "%s", misuse);
+    g_auto(Gate) gate = {.call = call, .policy = read_policy(error), .samples = gcs_samples_new()};
+    if (!gate.policy) return NULL;
+    gate.window = describe_window(call, gate.policy->warmup_s);
+    if (!read_inputs(&gate, error)) return NULL;
+
+    g_autoptr(GError) lacking = NULL;
+    g_autoptr(GcsDocument) document = init           ? start_policy(&gate, error)
+                                      : policy_paths ? judge(&gate, &lacking)
+                                                     : gcs_document_new(NULL);
+    if (!document || (save_path && !save_baseline(&gate, document, !document->failed && !lacking, error))) return NULL;
+    if (lacking) g_propagate_error(error, g_steal_pointer(&lacking));
+    return g_steal_pointer(&document);
+}
+
+const GcsCommand gcs_command_check = {
+    .name = "check",
+    .usage = "--policy FILE [--baseline INPUT]... INPUT...",
+    .summary = "pass or fail logs and dumps against a policy, for CI",
+    .description = "Every run and dump must pass every check. The exit status is 0 when they do, 1 when a check fails, "
+                   "2 when the policy is wrong, and 3 when the input lacks a figure that the policy needs.",
+    .examples = "gcsift check --init --policy gc-policy.yaml --save-baseline gc-baseline.json good-runs/\n"
+                "gcsift check --policy gc-policy.yaml --baseline gc-baseline.json gc.log\n"
+                "gcsift check --policy gc-policy.yaml gc.log heap.hprof --format junit > gc-report.xml",
+    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS,
+    .options =
+        (const GOptionEntry[]){
+            {"policy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &policy_paths, "the checks, in YAML", "FILE"},
+            {"baseline", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &baseline_paths,
+             "a log, dump, folder, database or saved baseline; repeatable", "INPUT"},
+            {"baseline-run", 0, 0, G_OPTION_ARG_STRING_ARRAY, &baseline_picks,
+             "pick the baseline's runs, as --run does", "RUN"},
+            {"save-baseline", 0, 0, G_OPTION_ARG_FILENAME, &save_path, "save the inputs' figures, if they pass",
+             "FILE"},
+            {"init", 0, 0, G_OPTION_ARG_NONE, &init, "print a policy that the inputs pass, and write it to --policy"},
+            G_OPTION_ENTRY_NULL},
+    .more_formats = "junit",
+    .run = run_check,
+};

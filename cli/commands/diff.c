@@ -1,0 +1,86 @@
+#include "analysis/gate/run_diff.h"
+#include "cli/inputs_dumps.h"
+#include "cli/inputs_logs.h"
+
+/* One of the two things compared: a run, a dump, or one of each. */
+typedef struct {
+    GcsInvocation call;
+    char *run_picks[2], *dump_picks[2];
+    GcsInputs *inputs;
+    bool shares_inputs; /* with the other side: then this one is the second run or dump there */
+} Side;
+
+static void side_clear(Side *side) {
+    if (!side->shares_inputs) gcs_inputs_free(side->inputs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
+
+static guint count_of(GStrv words) { return words ? g_strv_length(words) : 0; }
+
+/* Given twice, --run and --dump pick for each side in turn. */
+static bool open_side(Side *side, const GcsInvocation *call, guint index, GError **error) {
+    side->call = *call;
+    if (count_of(call->runs) == 2) {
+        side->run_picks[0] = call->runs[index];
+        side->call.runs = side->run_picks;
+    }
+    if (count_of(call->dumps) == 2) {
+        side->dump_picks[0] = call->dumps[index];
+        side->call.dumps = side->dump_picks;
+    }
+    char *paths[] = {call->arguments[count_of(call->arguments) == 2 ? index : 0], NULL};
+    side->inputs = gcs_inputs_open(&side->call, paths, error);
+    return side->inputs != NULL;
+}
+
+static bool refuse_count(const Side *side, guint count, const char *noun, GError **error) {
+    g_autofree char *hint =
+        g_strdup_printf("pick them, the earlier first: --%s 1 --%s 2, or by labels such as version=1.4", noun, noun);
+    const GcsSource *source = side->inputs->sources->len == 1 ? side->inputs->sources->pdata[0] : NULL;
+    return gcs_fail(error, GCS_ERROR_USAGE, hint, "diff compares one %s with one other, and %s gives %u", noun,
+                    source ? source->name : "an input", count);
+}
+
+static bool compare_runs(GcsNode *parent, const Side *before, const Side *after, GError **error) {
+    guint wanted = after->shares_inputs ? 2 : 1;
+    const Side *wrong = before->inputs->run_ids->len != wanted ? before : after;
+    if (wrong->inputs->run_ids->len != wanted) return refuse_count(wrong, wrong->inputs->run_ids->len, "run", error);
+    g_autoptr(GcsRun) first = gcs_inputs_load_run(before->inputs, 0, error);
+    g_autoptr(GcsRun) second = first ? gcs_inputs_load_run(after->inputs, wanted - 1, error) : NULL;
+    if (second) gcs_run_diff_add_to(parent, first, second);
+    return second != NULL;
+}
+
+static GcsDocument *run_diff(const GcsInvocation *call, GError **error) {
+    guint count = count_of(call->arguments);
+    if (count > 2)
+        return gcs_usage_fail(call, error, "diff takes two inputs; give the files of a rotated log as a folder");
+    if (count_of(call->runs) > 2 || count_of(call->dumps) > 2)
+        return gcs_usage_fail(call, error, "diff takes --run and --dump once for both inputs, or once for each");
+    g_auto(Side) before = {0};
+    g_auto(Side) after = {.shares_inputs = count < 2 && count_of(call->runs) < 2 && count_of(call->dumps) < 2};
+    if (!open_side(&before, call, 0, error)) return NULL;
+    if (after.shares_inputs)
+        after.inputs = before.inputs;
+    else if (!open_side(&after, call, 1, error))
+        return NULL;
+
+    bool has_runs = before.inputs->run_ids->len && after.inputs->run_ids->len && (call->runs || !call->dumps);
+    if (!has_runs) return gcs_usage_fail(call, error, "diff compares two GC logs or two heap dumps");
+    g_autoptr(GcsDocument) document = gcs_document_new("What changed");
+    if (has_runs && !compare_runs(document->root, &before, &after, error)) return NULL;
+    return g_steal_pointer(&document);
+}
+
+const GcsCommand gcs_command_diff = {
+    .name = "diff",
+    .usage = "BEFORE AFTER",
+    .summary = "compare two runs or two dumps",
+    .description = "For runs: every metric, better or worse, and the findings that came or went. For dumps: what grew. "
+                   "One input that holds both will do; give --run or --dump twice to pick them, the earlier first.",
+    .examples = "gcsift diff before.log after.log\n"
+                "gcsift diff monday.hprof friday.hprof\n"
+                "gcsift diff fleet.db --run version=1.3 --run version=1.4",
+    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS | GCS_TAKES_TOP,
+    .run = run_diff,
+};

@@ -1,0 +1,165 @@
+#include "lib/store/export.h"
+#include "analysis/gate/fleet_table.h"
+#include "cli/inputs_dumps.h"
+#include "cli/inputs_logs.h"
+#include "lib/base/suggest.h"
+#include "lib/store/labels.h"
+#include "lib/store/query.h"
+
+#include <string.h>
+
+static char *sqlite_path;
+static GStrv tags;
+static gboolean timestamps;
+
+static bool is_openmetrics(const GcsInvocation *call) { return g_str_equal(call->format, "openmetrics"); }
+
+static bool check_tags(GError **error) {
+    for (char **tag = tags; tag && *tag; tag++) {
+        if (!g_regex_match_simple("^[A-Za-z][A-Za-z0-9_]*=", *tag, G_REGEX_RAW, 0))
+            return gcs_fail(error, GCS_ERROR_USAGE,
+                            "write it like host=shop-3, with letters, digits and '_' in the name", "'%s' is not a tag",
+                            *tag);
+        for (char **earlier = tags; earlier < tag; earlier++)
+            if (g_ascii_strncasecmp(*earlier, *tag, strcspn(*tag, "=") + 1) == 0)
+                return gcs_fail(error, GCS_ERROR_USAGE, NULL, "'%s' and '%s' name the same column", *earlier, *tag);
+    }
+    return true;
+}
+
+static GStrv dup_label_keys(GcsStore *store, GError **error) {
+    g_autoptr(sqlite3_stmt) query =
+        gcs_store_prepare(store, "SELECT DISTINCT key FROM labels WHERE run_id IS NOT NULL ORDER BY key", error);
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    int status = -1;
+    while (query && (status = gcs_store_step(store, query, error)) > 0)
+        g_strv_builder_add(keys, (const char *)sqlite3_column_text(query, 0));
+    return status < 0 ? NULL : g_strv_builder_end(keys);
+}
+
+static GcsDocument *export_runs(const GcsInvocation *call, GcsFleetKind kind, char *const *paths, GError **error) {
+    g_autoptr(GcsInputs) inputs = gcs_inputs_open(call, paths, error);
+    if (!inputs || !gcs_inputs_need_runs(inputs, false, error)) return NULL;
+    g_auto(GStrv) label_keys = is_openmetrics(call) ? dup_label_keys(inputs->store, error) : g_new0(char *, 1);
+    g_autoptr(GcsDocument) document = gcs_document_new(NULL);
+    GcsFleetTable table = {.kind = kind, .tags = tags, .label_keys = label_keys};
+    if (!label_keys || !gcs_fleet_table_start(&table, document->root, error)) return NULL;
+    document->bare_table = table.node;
+    for (guint i = 0; i < inputs->run_ids->len; i++) {
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(GcsRun) run = gcs_inputs_load_run(inputs, i, &failure);
+        bool is_outside_window = g_error_matches(failure, GCS_ERROR, GCS_ERROR_LACKING);
+        if (is_outside_window && (table.node->table.rows->len || i + 1 < inputs->run_ids->len)) continue;
+        if (failure) g_propagate_error(error, g_steal_pointer(&failure));
+        g_auto(GStrv) labels = run ? gcs_labels_dup(inputs->store, GCS_LABEL_RUN, run->id, error) : NULL;
+        if (!labels || !gcs_fleet_table_add(&table, run, labels, error)) return NULL;
+    }
+    return g_steal_pointer(&document);
+}
+
+static GArray *dup_dump_ids(const GcsInputs *inputs) {
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (guint i = 0; i < inputs->dumps->len; i++)
+        g_array_append_val(ids, ((const GcsDumpInput *)inputs->dumps->pdata[i])->id);
+    return ids;
+}
+
+/* Before the inputs are read, which can take long. */
+static char *find_view(const GcsInvocation *call, const char *typed, GError **error) {
+    g_autoptr(GcsInputs) empty = gcs_inputs_open_empty(call, error);
+    g_auto(GStrv) views =
+        empty && gcs_inputs_expose_dumps(empty, error) ? gcs_export_dup_views(empty->store, error) : NULL;
+    if (!views) return NULL;
+    for (char **view = views; *view; view++)
+        if (gcs_names_match(typed, *view)) return g_strdup(*view);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "metrics", "findings", NULL);
+    g_strv_builder_addv(builder, (const char **)views);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    bool is_file = g_file_test(typed, G_FILE_TEST_EXISTS);
+    g_autofree char *hint = gcs_suggest_hint(is_file ? "" : typed, (const char *const *)names);
+    if (is_file)
+        gcs_set_error(error, GCS_ERROR_USAGE, hint, "the view comes first, and '%s' is a file", typed);
+    else
+        gcs_set_error(error, GCS_ERROR_USAGE, hint, "there is no view '%s'", typed);
+    return NULL;
+}
+
+static GcsDocument *export_view(const GcsInvocation *call, GError **error) {
+    g_autofree char *view = find_view(call, call->arguments[0], error);
+    g_autoptr(GcsInputs) inputs = view ? gcs_inputs_open(call, call->arguments + 1, error) : NULL;
+    if (!inputs || !gcs_inputs_expose_dumps(inputs, error)) return NULL;
+    g_autoptr(GArray) dump_ids = dup_dump_ids(inputs);
+    unsigned subjects = 0;
+    GcsExportScope scope = {inputs->run_ids, dump_ids, tags};
+    g_autofree char *sql = gcs_export_dup_query(inputs->store, view, &scope, &subjects, error);
+    if (!sql || (subjects == GCS_VIEW_OF_RUNS && !gcs_inputs_need_runs(inputs, false, error)) ||
+        (subjects == GCS_VIEW_OF_DUMPS && !gcs_inputs_need_dumps(inputs, false, error)))
+        return NULL;
+    g_autoptr(GcsDocument) document = gcs_document_new(NULL);
+    GcsStore *store = inputs->store;
+    document->bare_table = gcs_query_add_table(document->root, "rows", store, sql, g_steal_pointer(&inputs),
+                                               (GDestroyNotify)gcs_inputs_free, error);
+    return document->bare_table ? g_steal_pointer(&document) : NULL;
+}
+
+static void note_table(void *table, const char *name, double rows) {
+    GCS_ADD_ROW(table, gcs_text(name), gcs_count(rows));
+}
+
+static GcsDocument *export_sqlite(const GcsInvocation *call, GError **error) {
+    g_autoptr(GcsInputs) inputs = gcs_inputs_open(call, call->arguments, error);
+    if (!inputs || !gcs_inputs_expose_dumps(inputs, error)) return NULL;
+    g_autoptr(GArray) dump_ids = dup_dump_ids(inputs);
+    g_autoptr(GcsDocument) document = gcs_document_new(NULL);
+    GcsNode *tables = GCS_ADD_TABLE(document->root, "tables", NULL, {"table", "Table"}, {"row_count", "Rows"});
+    document->bare_table = tables;
+    GcsExportScope scope = {inputs->run_ids, dump_ids, tags};
+    return gcs_export_tables(inputs->store, &scope, sqlite_path, note_table, tables, error) ? g_steal_pointer(&document)
+                                                                                            : NULL;
+}
+
+static GcsDocument *run_export(const GcsInvocation *call, GError **error) {
+    if (!check_tags(error)) return NULL;
+    const char *first = sqlite_path || !call->arguments[0] ? "" : call->arguments[0];
+    bool is_metrics = gcs_names_match(first, "metrics");
+    if (timestamps && !is_openmetrics(call))
+        return gcs_usage_fail(call, error, "--timestamps needs --format openmetrics");
+    if (is_openmetrics(call)) {
+        bool starts_with_input = !*first || g_str_equal(first, "-") || g_file_test(first, G_FILE_TEST_EXISTS);
+        if (sqlite_path || !(is_metrics || starts_with_input))
+            return gcs_usage_fail(call, error, "only 'metrics' can be written as OpenMetrics");
+        return export_runs(call, timestamps ? GCS_FLEET_DATED_SAMPLES : GCS_FLEET_SAMPLES, call->arguments + is_metrics,
+                           error);
+    }
+    if (is_metrics || gcs_names_match(first, "findings"))
+        return export_runs(call, is_metrics ? GCS_FLEET_METRICS : GCS_FLEET_FINDINGS, call->arguments + 1, error);
+    if (call->since || call->until || call->last)
+        return gcs_usage_fail(call, error, "a view is exported whole; 'gcsift sql' with WHERE takes a part");
+    if (sqlite_path) return export_sqlite(call, error);
+    return *first ? export_view(call, error) : gcs_usage_fail(call, error, "export needs a view, such as 'pauses'");
+}
+
+const GcsCommand gcs_command_export = {
+    .name = "export",
+    .usage = "(VIEW | metrics | findings | --sqlite FILE) INPUT...",
+    .summary = "write data for other tools: CSV, JSON Lines, OpenMetrics or SQLite",
+    .description =
+        "VIEW is any that 'gcsift sql --schema' lists. 'metrics' has a row for each run and 'findings' one for "
+        "each finding. The default format is CSV.",
+    .examples = "gcsift export pauses gc.log > pauses.csv\n"
+                "gcsift export metrics fleet.db --format jsonl --tag region=eu\n"
+                "gcsift export metrics gc.log --last 15m --format openmetrics > gc.prom\n"
+                "gcsift export --sqlite heap.sqlite heap.hprof",
+    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS,
+    .options =
+        (const GOptionEntry[]){
+            {"sqlite", 0, 0, G_OPTION_ARG_FILENAME, &sqlite_path, "write every view as a plain table in a new file",
+             "FILE"},
+            {"tag", 0, 0, G_OPTION_ARG_STRING_ARRAY, &tags, "add a constant column or label; repeatable", "NAME=VALUE"},
+            {"timestamps", 0, 0, G_OPTION_ARG_NONE, &timestamps, "date OpenMetrics samples with the end of their run"},
+            G_OPTION_ENTRY_NULL},
+    .default_format = "csv",
+    .more_formats = "csv jsonl openmetrics",
+    .run = run_export,
+};
