@@ -1,0 +1,8 @@
+/* How much memory this process can take without being killed or refused. */
+#pragma once
+
+#include <stdint.h>
+
+/* The least of free memory, the room in each enclosing cgroup, and the limit on data size.
+ * `root` is the folder that holds proc and sys: "/" outside tests. */
+uint64_t gcs_memory_available(const char *root);
