@@ -16,9 +16,8 @@ static const CgroupVersion CGROUP_VERSIONS[] = {
 
 static char *read_text(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_steal_pointer(&text) : NULL;
 }
 
 /* The number after `key` in a file, or `otherwise` when there is none, as in a limit of "max". */
