@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* A dealer cuts a cell that is more than this part of what is left, and deals smaller ones whole. */
+enum { LARGE_CELL_DIVISOR = 4 };
+
 void gcs_cells_clear(GcsCells *cells) {
     g_free(cells->at);
     *cells = (GcsCells){0};
@@ -29,6 +32,23 @@ void gcs_cells_add_merging(GcsCells *cells, GcsCell cell) {
     }
 }
 
+uint64_t gcs_dealer_take(GcsDealer *dealer, const GcsCell *cell) {
+    uint64_t left = dealer->left, bytes = cell->bytes;
+    dealer->left -= bytes;
+    if (dealer->wanted < left) {
+        double fair = (double)bytes * (double)dealer->wanted / (double)left;
+        dealer->owed += fair;
+        if (!cell->is_object && bytes > left / LARGE_CELL_DIVISOR)
+            bytes = gcs_cell_align(fair);
+        else if (dealer->owed < (double)bytes / 2)
+            bytes = 0;
+        if (bytes > dealer->wanted) bytes = cell->is_object ? 0 : gcs_cell_align((double)dealer->wanted);
+        dealer->owed -= (double)bytes;
+    }
+    dealer->wanted -= bytes;
+    return bytes;
+}
+
 void gcs_space_clear(GcsSpace *space) { gcs_cells_clear(&space->cells); }
 
 static inline void bump(GcsSpace *space, GcsCell cell) {
@@ -37,13 +57,12 @@ static inline void bump(GcsSpace *space, GcsCell cell) {
     gcs_cells_add(&space->cells, cell);
 }
 
-static inline bool place_within(GcsSpace *space, GcsCell *cell, uint64_t room) {
+bool gcs_space_place(GcsSpace *space, GcsCell *cell) {
+    uint64_t room = gcs_space_free_bytes(space);
     uint64_t bytes = cell->bytes <= room ? cell->bytes : cell->is_object ? 0 : room & ~(GCS_CELL_ALIGNMENT - 1);
     if (bytes) bump(space, gcs_cell_cut(cell, bytes));
     return !cell->bytes;
 }
-
-bool gcs_space_place(GcsSpace *space, GcsCell *cell) { return place_within(space, cell, gcs_space_free_bytes(space)); }
 
 void gcs_space_place_all(GcsSpace *space, GcsCells *cells) {
     size_t count = cells->count;
@@ -79,27 +98,18 @@ static uint64_t staying_bytes(const GcsScavenge *scavenge, const GcsCells *cells
     return bytes;
 }
 
-typedef struct {
-    GcsScavenge *scavenge;
-    GcsSpace *to;
-    GcsCells *promoted;
-    uint64_t limit;
-    double staying_share, owed; /* `owed` is what the survivor space should hold of the cells met so far */
-} Copier;
-
-static void copy_cells(Copier *copier, const GcsCells *cells) {
-    GcsScavenge *scavenge = copier->scavenge;
+static void copy_cells(GcsScavenge *scavenge, GcsDealer *dealer, const GcsCells *cells, GcsSpace *to,
+                       GcsCells *promoted) {
     for (size_t i = 0; i < cells->count; i++) {
         GcsCell cell = cells->at[i];
         if (!gcs_cell_is_live(&cell, scavenge->now)) continue;
         if (cell.age < scavenge->threshold) {
-            copier->owed += copier->staying_share * (double)cell.bytes;
-            uint64_t used = copier->to->used;
             cell.age = MIN(cell.age + 1, GCS_CELL_MAX_AGE);
-            if ((double)used < copier->owed) place_within(copier->to, &cell, copier->limit - used);
-            scavenge->age_bytes[cell.age] += copier->to->used - used;
+            uint64_t bytes = gcs_dealer_take(dealer, &cell);
+            if (bytes) bump(to, gcs_cell_cut(&cell, bytes));
+            scavenge->age_bytes[cell.age] += bytes;
         }
-        if (cell.bytes) gcs_cells_add(copier->promoted, cell);
+        if (cell.bytes) gcs_cells_add(promoted, cell);
     }
 }
 
@@ -108,9 +118,9 @@ void gcs_space_scavenge(GcsScavenge *scavenge, GcsSpace *eden, GcsSpace *from, G
     uint64_t staying = staying_bytes(scavenge, &from->cells) + staying_bytes(scavenge, &eden->cells);
     scavenge->overflowed = staying > limit;
     memset(scavenge->age_bytes, 0, sizeof scavenge->age_bytes);
-    Copier copier = {scavenge, to, promoted, limit, scavenge->overflowed ? (double)limit / (double)staying : 1, 0};
-    copy_cells(&copier, &from->cells);
-    copy_cells(&copier, &eden->cells);
+    GcsDealer dealer = {.left = staying, .wanted = MIN(staying, limit)};
+    copy_cells(scavenge, &dealer, &from->cells, to, promoted);
+    copy_cells(scavenge, &dealer, &eden->cells, to, promoted);
     gcs_space_empty(from);
     gcs_space_empty(eden);
 }

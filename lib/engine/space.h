@@ -57,6 +57,15 @@ void gcs_cells_add_live(GcsCells *cells, const GcsCells *source, double now);
 /* Appends `cell`, or grows the last cell when the two are neighbours that nothing tells apart. */
 void gcs_cells_add_merging(GcsCells *cells, GcsCell cell);
 
+/* Picks a fair sample of `wanted` bytes from cells that have `left` bytes in all, cutting few of them. */
+typedef struct {
+    uint64_t left, wanted;
+    double owed;
+} GcsDealer;
+
+/* Offer each cell once. Returns how many of its bytes join the sample. */
+uint64_t gcs_dealer_take(GcsDealer *dealer, const GcsCell *cell);
+
 /* Bytes below `used` that no cell covers are dead: filler, or objects that died before anyone looked. */
 typedef struct {
     uint64_t base, capacity, used;

@@ -34,15 +34,15 @@ typedef struct {
     double end_bytes;
     double end_s; /* the time that the application has run by then, pauses left out */
     double weight;
+    double lasting_share; /* of its bytes, never to die, besides what the lifetimes say */
     /* Humongous objects as a G1 log states them, in whole regions and on top of the clock. */
     double humongous_allocated_bytes, humongous_freed_bytes; /* running totals; the oldest die first */
-    double metaspace_bytes;
 } GcsWorkloadPhase;
 
 typedef enum {
     GCS_REQUEST_SYSTEM_GC,  /* obeys DisableExplicitGC and ExplicitGCInvokesConcurrent */
     GCS_REQUEST_INSPECTION, /* a heap dump, a histogram or an agent: always a full collection */
-    GCS_REQUEST_METASPACE,  /* void when MetaspaceSize is above the phase's `metaspace_bytes` */
+    GCS_REQUEST_METASPACE,  /* void when MetaspaceSize is above `metaspace_bytes` */
     GCS_REQUEST_CYCLE,      /* a periodic concurrent cycle; void for collectors that have none */
 } GcsRequestKind;
 
@@ -50,6 +50,7 @@ typedef enum {
 typedef struct {
     double at_bytes;
     GcsRequestKind kind;
+    double metaspace_bytes;
 } GcsRequest;
 
 typedef struct {
@@ -58,8 +59,7 @@ typedef struct {
     unsigned threads;              /* that allocate. 0: the clock already counts TLAB waste, as a log's does */
     double escape_share;           /* of the clock, never allocated while escape analysis is on; it is short-lived */
 
-    double startup_bytes;      /* never die, and are allocated first */
-    double startup_span_bytes; /* the stretch of the clock that they are spread over, if longer than they are */
+    double startup_bytes; /* the first bytes of the run, which never die */
     GcsLifetime lifetimes[GCS_MAX_LIFETIMES];
     size_t lifetime_count;
     GcsObjectSize sizes[GCS_MAX_OBJECT_SIZES];
@@ -92,3 +92,12 @@ double gcs_lifetime_integral(const GcsLifetime *lifetime, double age_bytes);
 
 /* The share of allocated bytes that reach `age_bytes`, at a phase weight of `weight`. */
 double gcs_workload_survival(const GcsWorkload *workload, double weight, double age_bytes);
+
+/* Of the bytes allocated between `from` and `to`, those that are live at `now`, which is not before `to`. The clock is
+ * negative during `start.history_bytes`. */
+double gcs_workload_live_bytes(const GcsWorkload *workload, double from, double to, double now);
+
+/* The phase that `clock` lies in, or the last. There must be one. */
+size_t gcs_workload_phase_at(const GcsWorkload *workload, double clock);
+/* The time that the application has run by `clock`, pauses left out. */
+double gcs_workload_seconds_at(const GcsWorkload *workload, double clock);

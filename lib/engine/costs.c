@@ -1,0 +1,57 @@
+#include "lib/engine/costs.h"
+
+#include "lib/base/units.h"
+
+#include <math.h>
+
+/* Medians over real logs, with two threads and in ms and ms per MiB. */
+typedef struct {
+    double young_fixed, copied, eden, full_fixed, live;
+} Measured;
+
+static const Measured MEASURED[GCS_COLLECTOR_COUNT] = {
+    [GCS_COLLECTOR_SERIAL] = {0.3, 1.05, 0.005, 5, 1.1},
+    [GCS_COLLECTOR_PARALLEL] = {0.8, 0.95, 0.002, 5, 0.9},
+    [GCS_COLLECTOR_CMS] = {1.5, 1.5, 0.002, 5, 2.0},
+    [GCS_COLLECTOR_G1] = {0.9, 0.9, 0.02, 8, 0.9},
+};
+static const double MARKING_PAUSE_MS = 0.5, CYCLE_FIXED_MS = 10, CYCLE_MS_PER_LIVE_MIB = 0.8;
+static const double OLD_COPY_FACTOR = 1.5; /* an old region's remembered set must be scanned too */
+static const double THREAD_EXPONENT = 0.7; /* n threads work n to this power times as fast as one */
+enum { MEASURED_THREADS = 2, FIRST_JDK_WITH_PARALLEL_G1_FULL = 10 };
+
+static double speed_up(unsigned threads, unsigned measured_threads) {
+    return pow((double)MAX(threads, 1) / measured_threads, THREAD_EXPONENT);
+}
+
+GcsCosts gcs_costs_default(const GcsHeapConfig *config) {
+    const Measured *measured = &MEASURED[config->collector];
+    double young_speed =
+        config->collector == GCS_COLLECTOR_SERIAL ? 1 : speed_up(config->parallel_threads, MEASURED_THREADS);
+    double full_speed = config->collector == GCS_COLLECTOR_CMS ? 1 : young_speed;
+    if (config->collector == GCS_COLLECTOR_G1 && config->jdk < FIRST_JDK_WITH_PARALLEL_G1_FULL)
+        full_speed = speed_up(1, MEASURED_THREADS);
+    double copied = measured->copied / young_speed / GCS_MIB;
+    return (GcsCosts){
+        .young_fixed_ms = measured->young_fixed,
+        .young_ms_per_copied_byte = copied,
+        .young_ms_per_eden_byte = measured->eden / young_speed / GCS_MIB,
+        .old_ms_per_copied_byte = OLD_COPY_FACTOR * copied,
+        .full_fixed_ms = measured->full_fixed,
+        .full_ms_per_live_byte = measured->live / full_speed / GCS_MIB,
+        .marking_pause_ms = MARKING_PAUSE_MS,
+        .cycle_fixed_ms = CYCLE_FIXED_MS,
+        .cycle_ms_per_live_byte = CYCLE_MS_PER_LIVE_MIB / speed_up(config->concurrent_threads, 1) / GCS_MIB,
+    };
+}
+
+GcsCosts gcs_costs_transfer(const GcsCosts *measured, const GcsHeapConfig *from, const GcsHeapConfig *to) {
+    GcsCosts was = gcs_costs_default(from), is = gcs_costs_default(to);
+#define CARRY(field) .field = (measured->field * (is.field / was.field))
+    return (GcsCosts){CARRY(young_fixed_ms),         CARRY(young_ms_per_copied_byte),
+                      CARRY(young_ms_per_eden_byte), CARRY(old_ms_per_copied_byte),
+                      CARRY(full_fixed_ms),          CARRY(full_ms_per_live_byte),
+                      CARRY(marking_pause_ms),       CARRY(cycle_fixed_ms),
+                      CARRY(cycle_ms_per_live_byte)};
+#undef CARRY
+}
