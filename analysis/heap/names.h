@@ -1,0 +1,21 @@
+/* What objects, edges, frames and roots are called. The caller frees each `dup` result. */
+#pragma once
+
+#include "lib/model/heap.h"
+
+/* The object's class; for a java.lang.Class, the class that it stands for. */
+const char *gcs_object_class_name(const GcsHeap *heap, GcsObject object);
+/* "java.util.HashMap", "class shop.Orders", "byte[4096]", "boot class loader". */
+char *gcs_object_dup_name(const GcsHeap *heap, GcsObject object);
+/* "orders", "[3]", "<local>"; "<class>" for GCS_NONE, the edge that is not listed. */
+char *gcs_edge_dup_name(const GcsHeap *heap, uint32_t edge);
+/* For people: "static orders", "referent (weak)", "local in Shop.run(Shop.java:12)". */
+char *gcs_edge_dup_text(const GcsHeap *heap, uint32_t edge);
+/* "shop.Orders.byId", by the class that declares it. */
+char *gcs_field_dup_name(const GcsHeap *heap, uint32_t field);
+/* "Shop.run(Shop.java:12)" */
+char *gcs_frame_dup_text(const GcsFrame *frame);
+/* "a system class", "thread "main"", "a local in Shop.run(Shop.java:12) of thread "main"". */
+char *gcs_root_dup_text(const GcsHeap *heap, const GcsRoot *root);
+/* Without the numbers and addresses that the JVM gives to lambdas, proxies and accessors anew in each run. */
+char *gcs_class_dup_stable_name(const char *name);

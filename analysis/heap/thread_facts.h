@@ -1,0 +1,25 @@
+/* Names and states of a dump's threads, read while the dump is at hand. `thread` indexes the heap's `threads`. */
+#pragma once
+
+#include "lib/model/heap_values.h"
+
+/* Reading a thread costs some 40 microseconds, and a JVM can have millions of virtual ones. Those past this many
+ * still have their stacks, but no name or state. */
+enum { GCS_MAX_NAMED_VIRTUAL_THREADS = 10000 };
+
+/* A step of derive.c. */
+bool gcs_thread_facts_derive(GcsHeap *heap, GcsHeapValues *values, GError **error);
+
+typedef struct {
+    const char *name;  /* NULL when unknown, and empty for most virtual threads */
+    const char *state; /* as java.lang.Thread.State spells it, or NULL */
+    bool is_daemon, is_virtual;
+} GcsThreadFacts;
+
+GcsThreadFacts gcs_thread_facts(const GcsHeap *heap, uint32_t thread);
+/* Whether the dump was written because this thread ran out of memory. */
+bool gcs_thread_ran_out_of_memory(const GcsHeap *heap, uint32_t thread);
+/* Its name in quotes, or else its serial number. */
+char *gcs_thread_dup_title(const GcsHeap *heap, uint32_t thread);
+/* Virtual threads that have started and not ended, but that the dump gives no stack. JDK 21 leaves those out. */
+uint64_t gcs_threads_without_stack(const GcsHeap *heap);

@@ -1,0 +1,144 @@
+#include "lib/engine/trace.h"
+
+enum {
+    CLASS_HAS_ODD_EDGES = 1 << 0, /* only then are an instance's edge labels worth a cache miss */
+    CLASS_IS_MARKED = 1 << 1,
+    LOOK_AHEAD = 8,
+};
+
+static bool is_subclass(const GcsHeap *heap, uint32_t class_index, uint32_t ancestor) {
+    while (class_index != GCS_NONE && class_index != ancestor) class_index = heap->classes[class_index].super;
+    return class_index != GCS_NONE;
+}
+
+bool gcs_cuts_sever(GcsCuts cuts, const GcsHeap *heap, GcsObject source, uint32_t edge) {
+    for (size_t i = 0; i < cuts.count; i++) {
+        const GcsCut *cut = &cuts.items[i];
+        if (cut->field != gcs_heap_edge_field(heap, edge)) continue;
+        if (heap->fields[cut->field].is_static) return true;
+        if (is_subclass(heap, gcs_heap_class_index(heap, source), cut->class_index)) return true;
+    }
+    return false;
+}
+
+static void flag_classes(GcsTrace *trace) {
+    const GcsHeap *heap = trace->heap;
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        if (heap->classes[i].strength != GCS_REF_STRONG || trace->cuts.count)
+            trace->class_flags[i] = CLASS_HAS_ODD_EDGES;
+    for (uint32_t i = 0; i < heap->thread_count; i++)
+        if (heap->threads[i].object != GCS_NO_OBJECT)
+            trace->class_flags[gcs_heap_class_index(heap, heap->threads[i].object)] = CLASS_HAS_ODD_EDGES;
+}
+
+static inline void mark(GcsTrace *trace, GcsObject object, GcsObject parent) {
+    if (gcs_bits_has(trace->marks, object)) return;
+    gcs_bits_add(trace->marks, object);
+    trace->parents[object] = parent;
+    gcs_big_list_push(&trace->next_level, object);
+}
+
+static void scan_odd_edges(GcsTrace *trace, GcsObject object, GcsReach weakest) {
+    const GcsHeap *heap = trace->heap;
+    for (uint32_t edge = heap->edge_starts[object]; edge < heap->edge_starts[object + 1]; edge++) {
+        if (gcs_cuts_sever(trace->cuts, heap, object, edge)) continue;
+        GcsReach needs = gcs_reach_of_edge(heap, edge);
+        if (needs <= weakest) {
+            mark(trace, heap->edge_targets[edge], object);
+        } else {
+            gcs_big_list_push(&trace->put_off[needs], object);
+            gcs_big_list_push(&trace->put_off[needs], edge);
+        }
+    }
+}
+
+static void scan_level(GcsTrace *trace, GcsReach stage, GcsReach weakest) {
+    const GcsHeap *heap = trace->heap;
+    const GcsObject *level = trace->level.items, *targets = heap->edge_targets;
+    const uint32_t *starts = heap->edge_starts;
+    size_t count = trace->level.count;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * LOOK_AHEAD < count) {
+            __builtin_prefetch(&starts[level[i + 2 * LOOK_AHEAD]]);
+            __builtin_prefetch(&heap->shapes[level[i + 2 * LOOK_AHEAD]]);
+            __builtin_prefetch(&targets[starts[level[i + LOOK_AHEAD]]]);
+        }
+        GcsObject object = level[i];
+        uint32_t class_index = gcs_heap_class_index(heap, object);
+        uint8_t flags = trace->class_flags[class_index];
+        bytes += gcs_heap_shallow(heap, object);
+        if (stage != GCS_REACH_FIELDS) trace->reach[object] = stage;
+        if (G_UNLIKELY(flags & CLASS_HAS_ODD_EDGES))
+            scan_odd_edges(trace, object, weakest);
+        else
+            for (uint32_t edge = starts[object], end = starts[object + 1]; edge < end; edge++)
+                mark(trace, targets[edge], object);
+        if (G_LIKELY(flags & CLASS_IS_MARKED)) continue;
+        trace->class_flags[class_index] |= CLASS_IS_MARKED;
+        if (heap->classes[class_index].object != GCS_NO_OBJECT) mark(trace, heap->classes[class_index].object, object);
+    }
+    trace->counts[stage] += count;
+    trace->bytes[stage] += bytes;
+}
+
+bool gcs_trace_stage(GcsTrace *trace, GcsReach stage, GcsReach weakest, GError **error) {
+    const GcsHeap *heap = trace->heap;
+    for (uint32_t i = 0; i < heap->root_count; i++)
+        if (!heap->roots[i].is_edge && gcs_reach_of_root(&heap->roots[i]) == stage)
+            mark(trace, heap->roots[i].object, GCS_NO_OBJECT);
+    const GcsBigList *seeds = &trace->put_off[stage];
+    if (!gcs_big_list_check(seeds, error)) return false;
+    for (size_t i = 0; i < seeds->count; i += 2) mark(trace, heap->edge_targets[seeds->items[i + 1]], seeds->items[i]);
+    while (trace->next_level.count) {
+        GcsBigList spent = trace->level;
+        trace->level = trace->next_level;
+        trace->next_level = spent;
+        trace->next_level.count = 0;
+        scan_level(trace, stage, weakest);
+    }
+    for (int i = 0; i < GCS_REACH_NONE; i++)
+        if (!gcs_big_list_check(&trace->put_off[i], error)) return false;
+    return gcs_big_list_check(&trace->level, error) && gcs_big_list_check(&trace->next_level, error);
+}
+
+GcsTrace *gcs_trace_new(const GcsHeap *heap, GcsCuts cuts, GError **error) {
+    g_autoptr(GcsTrace) trace = g_new(GcsTrace, 1);
+    *trace = (GcsTrace){.heap = heap, .cuts = cuts, .class_flags = g_new0(uint8_t, heap->class_count)};
+    trace->parents = gcs_big_new(GcsObject, heap->object_count, error);
+    trace->reach = trace->parents ? gcs_big_new(uint8_t, heap->object_count, error) : NULL;
+    trace->marks = trace->reach ? gcs_bits_new(heap->object_count, error) : NULL;
+    if (!trace->marks) return NULL;
+    flag_classes(trace);
+    bool marked = gcs_trace_stage(trace, GCS_REACH_FIELDS, GCS_REACH_FIELDS, error) &&
+                  gcs_trace_stage(trace, GCS_REACH_STACK, GCS_REACH_STACK, error);
+    return marked ? g_steal_pointer(&trace) : NULL;
+}
+
+void gcs_trace_finish(GcsTrace *trace) {
+    const GcsHeap *heap = trace->heap;
+    for (size_t word = 0; word * 64 < heap->object_count; word++) {
+        for (uint64_t left = ~trace->marks[word]; left; left &= left - 1) {
+            size_t object = word * 64 + __builtin_ctzll(left);
+            if (object >= heap->object_count) break;
+            trace->parents[object] = GCS_NO_OBJECT;
+            trace->reach[object] = GCS_REACH_NONE;
+            trace->counts[GCS_REACH_NONE]++;
+            trace->bytes[GCS_REACH_NONE] += gcs_heap_shallow(heap, object);
+        }
+    }
+    gcs_big_list_clear(&trace->level);
+    gcs_big_list_clear(&trace->next_level);
+}
+
+void gcs_trace_free(GcsTrace *trace) {
+    if (!trace) return;
+    gcs_big_free(trace->parents);
+    gcs_big_free(trace->reach);
+    gcs_big_free(trace->marks);
+    g_free(trace->class_flags);
+    for (int i = 0; i < GCS_REACH_NONE; i++) gcs_big_list_clear(&trace->put_off[i]);
+    gcs_big_list_clear(&trace->level);
+    gcs_big_list_clear(&trace->next_level);
+    g_free(trace);
+}

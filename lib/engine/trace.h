@@ -1,0 +1,67 @@
+/* Marks a dump's objects from the roots, breadth first and in stages of falling strength. Each object keeps the one
+ * that it was reached from, so a trace is also a tree of shortest paths. */
+#pragma once
+
+#include "lib/base/big_list.h"
+#include "lib/model/heap.h"
+
+/* The stage that reached an object. */
+typedef enum {
+    GCS_REACH_FIELDS, /* strongly, with no help from a thread's stack */
+    GCS_REACH_STACK,  /* strongly, but only through a local variable */
+    GCS_REACH_SOFT,
+    GCS_REACH_WEAK,
+    GCS_REACH_FINAL,
+    GCS_REACH_PHANTOM,
+    GCS_REACH_NONE,
+    GCS_REACH_COUNT,
+} GcsReach;
+
+static inline GcsReach gcs_reach_of_strength(GcsRefStrength strength) { return (GcsReach)(GCS_REACH_STACK + strength); }
+static inline GcsReach gcs_reach_of_root(const GcsRoot *root) {
+    bool is_local = root->kind == GCS_ROOT_JAVA_FRAME || root->kind == GCS_ROOT_JNI_LOCAL ||
+                    root->kind == GCS_ROOT_NATIVE_STACK || root->kind == GCS_ROOT_THREAD_BLOCK ||
+                    root->kind == GCS_ROOT_MONITOR;
+    return is_local ? GCS_REACH_STACK : GCS_REACH_FIELDS;
+}
+/* The first stage that may follow `edge`. */
+static inline GcsReach gcs_reach_of_edge(const GcsHeap *heap, uint32_t edge) {
+    GcsRefStrength strength = gcs_heap_edge_strength(heap, edge);
+    bool is_plain = strength == GCS_REF_STRONG && gcs_heap_edge_root(heap, edge) == GCS_NONE;
+    return is_plain ? GCS_REACH_FIELDS : gcs_reach_of_strength(strength);
+}
+
+/* A field taken to be null: a static one, or an instance field in `class_index` and its subclasses. */
+typedef struct {
+    uint32_t class_index, field;
+} GcsCut;
+
+typedef struct {
+    const GcsCut *items;
+    size_t count;
+} GcsCuts;
+
+bool gcs_cuts_sever(GcsCuts cuts, const GcsHeap *heap, GcsObject source, uint32_t edge);
+
+typedef struct {
+    const GcsHeap *heap;
+    GcsCuts cuts;
+    GcsObject *parents; /* GCS_NO_OBJECT for a root and for what is not reached */
+    uint8_t *reach;     /* GcsReach; both are complete after gcs_trace_finish */
+    uint64_t counts[GCS_REACH_COUNT], bytes[GCS_REACH_COUNT];
+    /* What each stage starts from: pairs of a marked object and one of its edges that was too weak to follow. */
+    GcsBigList put_off[GCS_REACH_NONE];
+
+    uint64_t *marks;
+    uint8_t *class_flags;
+    GcsBigList level, next_level;
+} GcsTrace;
+
+/* Marks all that is strongly reachable. `heap` has its edges, and outlives the trace, as `cuts` do. */
+GcsTrace *gcs_trace_new(const GcsHeap *heap, GcsCuts cuts, GError **error);
+/* Marks what the edges put off for `stage` lead to, and on from there through edges as weak as `weakest`. */
+bool gcs_trace_stage(GcsTrace *trace, GcsReach stage, GcsReach weakest, GError **error);
+/* Gives GCS_REACH_NONE to the rest. */
+void gcs_trace_finish(GcsTrace *trace);
+void gcs_trace_free(GcsTrace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsTrace, gcs_trace_free)
