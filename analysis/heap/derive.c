@@ -1,5 +1,7 @@
 #include "analysis/heap/derive.h"
 #include "analysis/heap/dominator_tree.h"
+#include "analysis/heap/strengths.h"
+#include "analysis/heap/thread_facts.h"
 #include "lib/base/progress.h"
 
 typedef bool (*Step)(GcsHeap *heap, GcsHeapValues *values, GError **error);
@@ -7,6 +9,8 @@ typedef bool (*Step)(GcsHeap *heap, GcsHeapValues *values, GError **error);
 /* These run in order while another core finds the dominators. They may read objects, edges and values, but not
  * dominators, retained sizes or the reachable totals. */
 static const Step STEPS_BESIDE_TREE[] = {
+    gcs_strengths_derive,
+    gcs_thread_facts_derive,
     NULL,
 };
 
