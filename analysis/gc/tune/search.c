@@ -1,0 +1,198 @@
+#include "analysis/gc/tune/search.h"
+
+enum { MAX_ROUNDS = 3, HEAP_STEPS = 4 };
+
+/* Pauses below these matter to nobody, so gains that small do not count. */
+static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
+/* What a gain must reach: to move a knob, to keep it in the advice, and for the advice as a whole. */
+static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.06, ADVICE_GAIN = 0.15;
+/* Twice the memory must save a tenth of the cost. */
+static const double MEMORY_EXPONENT = 0.15;
+/* A log shows one stretch of a JVM's life, so the live set gets room to be larger in another. */
+static const double OLD_HEADROOM = 1.25, HEAP_HEADROOM = 2;
+/* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
+static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 0.5;
+
+void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *replay, const GcsTuneRequest *request,
+                     uint64_t limit_bytes) {
+    bool shortens_pauses = request->goal == GCS_GOAL_LATENCY || request->max_pause_ms > 0;
+    *search = (GcsSearch){.replay = replay,
+                          .request = request,
+                          .knobs = gcs_knobs_of(run, gcs_replay_config(replay), shortens_pauses),
+                          .limit_bytes = limit_bytes,
+                          .run_ms = 1000 * fmax(run->covered_s, 0),
+                          .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+}
+
+void gcs_search_clear(GcsSearch *search) { g_clear_pointer(&search->trials, g_hash_table_unref); }
+
+/* NULL when a JVM would refuse the flags. */
+static const GcsPrediction *predict(GcsSearch *search, const GcsSettings *settings) {
+    g_autoptr(GcsJvmFlags) changes = gcs_settings_changes(settings, search->knobs.today);
+    g_autofree char *key = gcs_jvm_flags_format(changes);
+    gpointer known = NULL;
+    if (g_hash_table_lookup_extended(search->trials, key, NULL, &known)) return known;
+    GcsPrediction *prediction = g_new(GcsPrediction, 1);
+    if (!gcs_replay_predict(search->replay, &(GcsWhatIf){.changes = changes}, prediction, NULL))
+        g_clear_pointer(&prediction, g_free);
+    g_hash_table_insert(search->trials, g_steal_pointer(&key), prediction);
+    return prediction;
+}
+
+/* G1 takes old regions from the young generation's when it must, but not without failing first. */
+static double old_room_bytes(const GcsHeapConfig *config) {
+    if (config->collector != GCS_COLLECTOR_G1) return (double)config->max_heap_bytes - (double)config->max_young_bytes;
+    if (config->g1.new_size_bytes) return (double)config->max_heap_bytes - (double)config->g1.new_size_bytes;
+    return (double)config->max_heap_bytes * (100.0 - config->g1.new_size_percent - config->g1.reserve_percent) / 100;
+}
+
+static bool is_safe(const GcsSearch *search, const GcsPrediction *prediction) {
+    if (!prediction || prediction->end != GCS_ENGINE_FINISHED) return false;
+    double needed = OLD_HEADROOM * gcs_replay_live_peak_bytes(search->replay);
+    return old_room_bytes(&prediction->config) >= fmin(needed, old_room_bytes(search->knobs.today));
+}
+
+static double paused_cost(const GcsSearch *search, const GcsFigures *figures) {
+    return figures->value[GCS_FIGURE_PAUSE_TOTAL_MS] + NEGLIGIBLE_PAUSED_SHARE * search->run_ms;
+}
+
+static double allowed_paused_ms(const GcsSearch *search, double spare_share) {
+    double today = gcs_replay_real(search->replay)->value[GCS_FIGURE_PAUSE_TOTAL_MS];
+    return today + fmax(spare_share * today, SPARE_SHARE_OF_RUN * search->run_ms);
+}
+
+/* 1 within the limit, and steep beyond it, so that the search finds its way back. */
+static double excess(double value, double limit) { return limit > 0 && value > limit ? pow(value / limit, 3) : 1; }
+
+static double cost_of_figures(const GcsSearch *search, const GcsFigures *figures) {
+    const double *value = figures->value;
+    double paused = paused_cost(search, figures), longest = value[GCS_FIGURE_PAUSE_MAX_MS];
+    if (search->request->goal != GCS_GOAL_LATENCY || search->request->max_pause_ms > 0)
+        return paused * excess(longest, search->request->max_pause_ms);
+    double tail = sqrt(longest * value[GCS_FIGURE_PAUSE_P99_MS]) + NEGLIGIBLE_PAUSE_MS;
+    /* Between equal tails, less time in pauses wins. */
+    return tail * pow(paused, 0.2) *
+           excess(value[GCS_FIGURE_PAUSE_TOTAL_MS], allowed_paused_ms(search, LATENCY_SPARE_SHARE_OF_PAUSES));
+}
+
+static double cost_of(GcsSearch *search, const GcsSettings *settings) {
+    const GcsPrediction *prediction = predict(search, settings);
+    if (!is_safe(search, prediction)) return INFINITY;
+    double memory =
+        fmax(prediction->figures.value[GCS_FIGURE_HEAP_PEAK_BYTES], (double)prediction->config.initial_heap_bytes);
+    double cost = cost_of_figures(search, &prediction->figures) * pow(memory, MEMORY_EXPONENT);
+    return isnan(cost) ? INFINITY : cost;
+}
+
+static bool turn(GcsSearch *search, GcsSettings *best, GcsKnob knob) {
+    GcsSettings trial = *best;
+    double start = best->of[knob], least = cost_of(search, best) * (1 - STEP_GAIN);
+    for (const double *value = search->knobs.values[knob]; *value != 0; value++) {
+        trial.of[knob] = *value;
+        double cost = cost_of(search, &trial);
+        if (cost >= least) continue;
+        least = cost;
+        *best = trial;
+    }
+    return best->of[knob] != start;
+}
+
+static void descend(GcsSearch *search, GcsSettings *best, unsigned rounds) {
+    for (bool has_moved = true; has_moved && rounds > 0; rounds--) {
+        has_moved = false;
+        for (GcsKnob knob = 0; knob < GCS_KNOB_COUNT; knob++) has_moved |= turn(search, best, knob);
+    }
+}
+
+static bool keeps_pauses(GcsSearch *search, const GcsSettings *settings) {
+    const GcsPrediction *prediction = predict(search, settings);
+    if (!is_safe(search, prediction)) return false;
+    const double *value = prediction->figures.value, *today = gcs_replay_real(search->replay)->value;
+    double longest = search->request->max_pause_ms > 0 ? search->request->max_pause_ms
+                                                       : 2 * today[GCS_FIGURE_PAUSE_MAX_MS] + NEGLIGIBLE_PAUSE_MS;
+    return value[GCS_FIGURE_PAUSE_TOTAL_MS] <= allowed_paused_ms(search, SPARE_SHARE_OF_PAUSES) &&
+           value[GCS_FIGURE_PAUSE_MAX_MS] <= longest;
+}
+
+static bool is_heap_forced(const GcsSearch *search) {
+    return search->limit_bytes < search->knobs.today->max_heap_bytes;
+}
+
+/* Puts back the knob that matters least, for as long as one matters little. */
+static void prune(GcsSearch *search, GcsSettings *best, bool is_shrunk) {
+    double most = is_shrunk ? G_MAXDOUBLE : cost_of(search, best) / (1 - KNOB_GAIN);
+    for (bool has_pruned = true; has_pruned;) {
+        GcsSettings start = *best;
+        double least = most;
+        has_pruned = false;
+        for (GcsKnob knob = is_shrunk || is_heap_forced(search) ? GCS_KNOB_HEAP + 1 : 0; knob < GCS_KNOB_COUNT;
+             knob++) {
+            GcsSettings trial = start;
+            trial.of[knob] = 0;
+            if (start.of[knob] == 0 || cost_of(search, &trial) > least || (is_shrunk && !keeps_pauses(search, &trial)))
+                continue;
+            least = cost_of(search, &trial);
+            *best = trial;
+            has_pruned = true;
+        }
+    }
+}
+
+/* Bisects for the smallest heap in which some young generation keeps the pauses near today's. */
+static bool shrink(GcsSearch *search, GcsSettings *best) {
+    double low = fmax(HEAP_HEADROOM * gcs_replay_live_peak_bytes(search->replay), 16.0 * GCS_MIB);
+    double high = (double)MIN(search->limit_bytes, search->knobs.today->max_heap_bytes);
+    bool has_shrunk = false;
+    for (unsigned step = 0; step < HEAP_STEPS && low < (1 - ADVICE_GAIN) * high; step++) {
+        GcsSettings trial = *best;
+        trial.of[GCS_KNOB_HEAP] = (double)gcs_align_up(gcs_round_size(sqrt(low * high)), 2 * GCS_MIB);
+        if (!keeps_pauses(search, &trial)) turn(search, &trial, GCS_KNOB_YOUNG);
+        if (keeps_pauses(search, &trial)) {
+            *best = trial;
+            high = trial.of[GCS_KNOB_HEAP];
+            has_shrunk = true;
+        } else {
+            low = trial.of[GCS_KNOB_HEAP];
+        }
+    }
+    return has_shrunk;
+}
+
+bool gcs_search_best(GcsSearch *search, GcsSettings *best) {
+    double today = (double)search->knobs.today->max_heap_bytes, limit = (double)search->limit_bytes;
+    bool is_footprint = search->request->goal == GCS_GOAL_FOOTPRINT;
+    *best = (GcsSettings){0};
+    if (limit < today || (limit > today && !is_footprint)) {
+        best->of[GCS_KNOB_HEAP] = limit;
+        gcs_knobs_offer(&search->knobs, GCS_KNOB_HEAP, limit);
+    }
+    for (unsigned step = 1; limit > 1.5 * today && !is_footprint && step < HEAP_STEPS; step++)
+        gcs_knobs_offer(&search->knobs, GCS_KNOB_HEAP,
+                        (double)gcs_round_size(today * pow(limit / today, (double)step / HEAP_STEPS)));
+    /* A larger heap shows its worth only with a young generation to match. */
+    turn(search, best, GCS_KNOB_YOUNG);
+    descend(search, best, is_footprint ? 1 : MAX_ROUNDS);
+    if (isinf(cost_of(search, best))) return false;
+    prune(search, best, is_footprint && shrink(search, best));
+    return true;
+}
+
+GcsSettings gcs_search_best_alone(GcsSearch *search, const GcsSettings *settings) {
+    GcsSettings best = {0};
+    for (GcsKnob knob = 0; knob < GCS_KNOB_COUNT; knob++) {
+        GcsSettings trial = {0};
+        trial.of[knob] = settings->of[knob];
+        if (cost_of(search, &trial) < cost_of(search, &best)) best = trial;
+    }
+    return best;
+}
+
+bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction) {
+    if (prediction->may_run_out_of_memory) return false;
+    if (search->request->goal == GCS_GOAL_FOOTPRINT)
+        return (double)prediction->config.max_heap_bytes <=
+               (1 - ADVICE_GAIN) * (double)search->knobs.today->max_heap_bytes;
+    double today = cost_of_figures(search, gcs_replay_real(search->replay));
+    return cost_of_figures(search, &prediction->figures) <= (1 - ADVICE_GAIN) * today &&
+           cost_of_figures(search, &prediction->high) < today;
+}

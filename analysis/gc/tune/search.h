@@ -1,0 +1,27 @@
+/* Turns one knob at a time for as long as the predicted run gets better. */
+#pragma once
+
+#include "analysis/gc/tune.h"
+#include "analysis/gc/tune/knobs.h"
+
+typedef struct {
+    const GcsReplay *replay;
+    const GcsTuneRequest *request;
+    GcsKnobs knobs;
+    uint64_t limit_bytes;
+    double run_ms;      /* that the log covers; 0 when unknown */
+    GHashTable *trials; /* changed flags -> GcsPrediction */
+} GcsSearch;
+
+void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *replay, const GcsTuneRequest *request,
+                     uint64_t limit_bytes);
+void gcs_search_clear(GcsSearch *search);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcsSearch, gcs_search_clear)
+
+/* The best settings for the goal, each of which earns its place. False when none runs safely within the limit. */
+bool gcs_search_best(GcsSearch *search, GcsSettings *best);
+/* The one of `settings` that does most by itself. */
+GcsSettings gcs_search_best_alone(GcsSearch *search, const GcsSettings *settings);
+
+/* Whether a prediction with ranges beats today's run even at its unfavourable end, and by enough to matter. */
+bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction);
