@@ -49,7 +49,7 @@ const GcsRule *gcs_rule_find(const char *id);
 typedef struct {
     const char *key, *label;
     GcsValue value;
-} GcsFigure;
+} GcsFindingFigure;
 
 /* A line of the log. */
 typedef struct {
@@ -68,7 +68,7 @@ struct GcsFinding {
     const char *summary;     /* one sentence with the figures */
     const char *next_step;   /* sentences */
     double from_s, to_s;     /* on the run's time axis; NaN when the finding has no time */
-    GArray *figures;         /* GcsFigure */
+    GArray *figures;         /* GcsFindingFigure */
     GArray *citations;       /* GcsCitation */
     GStrv flags;             /* to add, all valid for the run's JDK; never NULL; empty for a symptom */
     GStrv remove_flags;      /* to take off the command line; never NULL */
