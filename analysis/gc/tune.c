@@ -1,7 +1,7 @@
 #include "analysis/gc/tune.h"
 
 #include "analysis/gc/tune/search.h"
-#include "lib/model/jvm_options.h"
+#include "lib/base/progress.h"
 
 const char *const gcs_goal_names[GCS_GOAL_COUNT + 1] = {"throughput", "latency", "footprint", NULL};
 
