@@ -151,7 +151,13 @@ typedef struct {
     double bytes[GCS_MAX_AGE + 1];
 } GcsAgeTable;
 
-typedef enum { GCS_REF_SOFT, GCS_REF_WEAK, GCS_REF_FINAL, GCS_REF_PHANTOM, GCS_REF_KIND_COUNT } GcsReferenceKind;
+typedef enum {
+    GCS_REFERENCE_SOFT,
+    GCS_REFERENCE_WEAK,
+    GCS_REFERENCE_FINAL,
+    GCS_REFERENCE_PHANTOM,
+    GCS_REF_KIND_COUNT
+} GcsReferenceKind;
 
 typedef struct {
     double count[GCS_REF_KIND_COUNT];
