@@ -86,6 +86,10 @@ bool gcs_is_collection(const GcsInsides *insides, GcsObject object) {
     return flags_of(insides, object) & IS_COLLECTION;
 }
 
+bool gcs_is_map(const GcsInsides *insides, GcsObject object) { return flags_of(insides, object) & IS_MAP; }
+bool gcs_is_node(const GcsInsides *insides, GcsObject object) { return flags_of(insides, object) & IS_NODE; }
+bool gcs_is_inside(const GcsInsides *insides, GcsObject object) { return flags_of(insides, object) & IS_PART; }
+
 bool gcs_edge_stays_inside(const GcsInsides *insides, GcsObject source, uint32_t edge) {
     if (edge == GCS_NONE) return false;
     const GcsHeap *heap = insides->heap;

@@ -11,6 +11,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsInsides, gcs_insides_free)
 
 /* A JDK collection or map, a subclass of one, or a thread's map of thread-locals. */
 bool gcs_is_collection(const GcsInsides *insides, GcsObject object);
+bool gcs_is_map(const GcsInsides *insides, GcsObject object);
+/* A node of a collection, or a table of nodes. */
+bool gcs_is_node(const GcsInsides *insides, GcsObject object);
+/* What a collection may be made of: a node, an array of references, or another of the JDK's collections. */
+bool gcs_is_inside(const GcsInsides *insides, GcsObject object);
 /* Whether `edge`, which may be GCS_NONE, leads further into a collection. `source` is the collection or inside it. */
 bool gcs_edge_stays_inside(const GcsInsides *insides, GcsObject source, uint32_t edge);
 /* A field that only ties a collection together, or holds its keys, values or elements. */

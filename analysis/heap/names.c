@@ -1,5 +1,6 @@
 #include "analysis/heap/names.h"
 #include "analysis/heap/thread_facts.h"
+#include "lib/base/units.h"
 
 #include <string.h>
 
@@ -14,6 +15,11 @@ char *gcs_object_dup_name(const GcsHeap *heap, GcsObject object) {
     if (gcs_heap_as_class(heap, object) != GCS_NONE) return g_strconcat("class ", name, NULL);
     if (!brackets || gcs_heap_class(heap, object)->element_type == GCS_TYPE_NONE) return g_strdup(name);
     return g_strdup_printf("%.*s[%u%s", (int)(brackets - name), name, gcs_heap_length(heap, object), brackets + 1);
+}
+
+char *gcs_objects_dup_name(const GcsHeap *heap, GcsObject example, uint64_t count) {
+    if (count == 1) return gcs_object_dup_name(heap, example);
+    return g_strdup_printf("%s x %s", gcs_format_count(count).text, gcs_heap_class_name(heap, example));
 }
 
 char *gcs_edge_dup_name(const GcsHeap *heap, uint32_t edge) {

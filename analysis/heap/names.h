@@ -7,6 +7,8 @@
 const char *gcs_object_class_name(const GcsHeap *heap, GcsObject object);
 /* "java.util.HashMap", "class shop.Orders", "byte[4096]", "boot class loader". */
 char *gcs_object_dup_name(const GcsHeap *heap, GcsObject object);
+/* The same for one object; for more, of which `example` is one, "1,200 x java.util.HashMap". */
+char *gcs_objects_dup_name(const GcsHeap *heap, GcsObject example, uint64_t count);
 /* "orders", "[3]", "<local>"; "<class>" for GCS_NONE, the edge that is not listed. */
 char *gcs_edge_dup_name(const GcsHeap *heap, uint32_t edge);
 /* For people: "static orders", "referent (weak)", "local in Shop.run(Shop.java:12)". */

@@ -8,7 +8,7 @@ char *gcs_step_dup_field(const GcsHeap *heap, const GcsStep *step) {
     return step->held_as ? g_strdup(PARTS[step->held_as]) : gcs_edge_dup_name(heap, step->edge);
 }
 
-static char *dup_edge_text(const GcsHeap *heap, const GcsStep *step) {
+char *gcs_step_dup_text(const GcsHeap *heap, const GcsStep *step) {
     if (step->held_as) {
         g_autofree char *part = gcs_step_dup_field(heap, step);
         return g_strconcat(part, gcs_heap_edge_strength(heap, step->edge) == GCS_REF_WEAK ? " (weak)" : "", NULL);
@@ -24,7 +24,7 @@ json_t *gcs_path_to_json(const GcsHeap *heap, const GcsPath *path) {
         bool is_last = step + 1 == path->steps + path->count;
         g_autofree char *object = gcs_object_dup_name(heap, step->object);
         g_autofree char *field = is_last ? NULL : gcs_step_dup_field(heap, step);
-        g_autofree char *edge = is_last ? NULL : dup_edge_text(heap, step);
+        g_autofree char *edge = is_last ? NULL : gcs_step_dup_text(heap, step);
         json_array_append_new(steps,
                               json_pack("{sssbsIss?sIssss?}", "class_name", gcs_object_class_name(heap, step->object),
                                         "is_class", gcs_heap_as_class(heap, step->object) != GCS_NONE, "address",

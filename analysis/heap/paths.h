@@ -62,6 +62,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsPath, gcs_path_free)
 
 /* The step's edge: "orders", "[3]", "[value]", "<local>". */
 char *gcs_step_dup_field(const GcsHeap *heap, const GcsStep *step);
+/* The same for people: "static orders", "[key] (weak)", "next, past 500 more". */
+char *gcs_step_dup_text(const GcsHeap *heap, const GcsStep *step);
 
 /* A path as text and numbers, which can be kept in a fact:
  * {root_kind, root, steps: [{class_name, is_class, address, field, folded, object_text, edge_text}]} */

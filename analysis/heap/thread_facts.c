@@ -60,22 +60,30 @@ static bool is_virtual(const GcsHeap *heap, GcsObject object) {
     return object != GCS_NO_OBJECT && g_str_equal(gcs_heap_class_name(heap, object), VIRTUAL_THREAD);
 }
 
+static json_t *describe_state(GcsHeap *heap, GcsHeapValues *values, GcsObject object, uint32_t class_index) {
+    if (is_virtual(heap, object))
+        return json_pack("{ss?sbsb}", "state", virtual_state(values, object), "is_daemon", true, "is_virtual", true);
+    GcsObject holder = gcs_heap_follow(heap, object, gcs_heap_find_field(heap, class_index, "holder"));
+    if (holder != GCS_NO_OBJECT) class_index = gcs_heap_class_index(heap, object = holder);
+    GcsJavaValue status = read_field(values, object, class_index, "threadStatus");
+    return json_pack("{ss?sbsb}", "state", status.type ? platform_state(status.integer) : NULL, "is_daemon",
+                     read_field(values, object, class_index, "daemon").integer != 0, "is_virtual", false);
+}
+
 static json_t *describe(GcsHeap *heap, GcsHeapValues *values, GcsObject object) {
     uint32_t class_index = thread_class_of(heap, object);
     if (class_index == GCS_NONE) return json_null();
     GcsObject name_object = gcs_heap_follow(heap, object, gcs_heap_find_field(heap, class_index, "name"));
     g_autofree char *name = gcs_values_dup_string(values, name_object, LONGEST_NAME);
-    if (is_virtual(heap, object))
-        return json_pack("{ss?ss?sb}", "name", name, "state", virtual_state(values, object), "is_daemon", true);
-    GcsObject holder = gcs_heap_follow(heap, object, gcs_heap_find_field(heap, class_index, "holder"));
-    if (holder != GCS_NO_OBJECT) class_index = gcs_heap_class_index(heap, object = holder);
-    GcsJavaValue status = read_field(values, object, class_index, "threadStatus");
-    return json_pack("{ss?ss?sb}", "name", name, "state", status.type ? platform_state(status.integer) : NULL,
-                     "is_daemon", read_field(values, object, class_index, "daemon").integer != 0);
+    json_t *facts = describe_state(heap, values, object, class_index);
+    json_object_update_new(facts, json_pack("{ss?sIsIsI}", "name", name, "object", (json_int_t)object, "address",
+                                            (json_int_t)gcs_heap_address(heap, object), "id",
+                                            (json_int_t)read_field(values, object, class_index, "tid").integer));
+    return facts;
 }
 
-/* One that is parked or waits for a carrier has a continuation with frames. */
-static uint64_t count_without_stack(const GcsHeap *heap, uint64_t *listed) {
+/* Appends the first of them to `threads`. One that is parked or waits for a carrier has a continuation with frames. */
+static uint64_t find_without_stack(GcsHeap *heap, GcsHeapValues *values, uint64_t *listed, json_t *threads) {
     uint32_t class_index = gcs_heap_find_class(heap, VIRTUAL_THREAD);
     if (class_index == GCS_NONE || !heap->classes[class_index].instance_count) return 0;
     for (uint32_t i = 0; i < heap->thread_count; i++)
@@ -83,9 +91,11 @@ static uint64_t count_without_stack(const GcsHeap *heap, uint64_t *listed) {
     uint32_t continuation = gcs_heap_find_field(heap, class_index, "cont");
     uint32_t tail = gcs_heap_find_field(heap, gcs_heap_find_class(heap, "jdk.internal.vm.Continuation"), "tail");
     uint64_t count = 0;
-    for (GcsObject object = 0; object < heap->object_count; object++)
-        if (gcs_heap_class_index(heap, object) == class_index && !gcs_bits_has(listed, object))
-            count += gcs_heap_follow(heap, gcs_heap_follow(heap, object, continuation), tail) != GCS_NO_OBJECT;
+    for (GcsObject object = 0; object < heap->object_count; object++) {
+        if (gcs_heap_class_index(heap, object) != class_index || gcs_bits_has(listed, object)) continue;
+        if (gcs_heap_follow(heap, gcs_heap_follow(heap, object, continuation), tail) == GCS_NO_OBJECT) continue;
+        if (++count <= GCS_MAX_NAMED_VIRTUAL_THREADS) json_array_append_new(threads, describe(heap, values, object));
+    }
     return count;
 }
 
@@ -95,34 +105,51 @@ bool gcs_thread_facts_derive(GcsHeap *heap, GcsHeapValues *values, GError **erro
     json_t *threads = json_array();
     uint32_t virtual_count = 0;
     for (uint32_t i = 0; i < heap->thread_count; i++) {
-        GcsObject object = heap->threads[i].object;
-        bool is_past_limit = is_virtual(heap, object) && ++virtual_count > GCS_MAX_NAMED_VIRTUAL_THREADS;
-        json_array_append_new(threads, is_past_limit ? json_null() : describe(heap, values, object));
+        bool is_past_limit = gcs_thread_is_virtual(heap, i) && ++virtual_count > GCS_MAX_NAMED_VIRTUAL_THREADS;
+        json_array_append_new(threads, is_past_limit ? json_null() : describe(heap, values, heap->threads[i].object));
     }
+    uint64_t without_stack = find_without_stack(heap, values, listed, threads);
     gcs_heap_set_fact(heap, FACT, threads);
-    gcs_heap_set_fact(heap, STACKLESS_FACT, json_integer((json_int_t)count_without_stack(heap, listed)));
+    gcs_heap_set_fact(heap, STACKLESS_FACT, json_integer((json_int_t)without_stack));
     return true;
+}
+
+uint32_t gcs_known_thread_count(const GcsHeap *heap) {
+    return MAX(heap->thread_count, json_array_size(gcs_heap_fact(heap, FACT)));
+}
+
+bool gcs_thread_is_virtual(const GcsHeap *heap, uint32_t thread) {
+    return thread >= heap->thread_count || is_virtual(heap, heap->threads[thread].object);
 }
 
 GcsThreadFacts gcs_thread_facts(const GcsHeap *heap, uint32_t thread) {
     const json_t *facts = json_array_get(gcs_heap_fact(heap, FACT), thread);
-    bool virtual = is_virtual(heap, heap->threads[thread].object);
-    return (GcsThreadFacts){.name = json_string_value(json_object_get(facts, "name")),
+    GcsHeapThread stackless = {gcs_heap_fact_object(heap, json_object_get(facts, "object"))};
+    const GcsHeapThread *listed = thread < heap->thread_count ? &heap->threads[thread] : &stackless;
+    bool virtual = gcs_thread_is_virtual(heap, thread);
+    return (GcsThreadFacts){.object = listed->object,
+                            .name = json_string_value(json_object_get(facts, "name")),
                             .state = json_string_value(json_object_get(facts, "state")),
                             .is_daemon = virtual || json_is_true(json_object_get(facts, "is_daemon")),
-                            .is_virtual = virtual};
+                            .is_virtual = virtual,
+                            .ran_out_of_memory = gcs_thread_ran_out_of_memory(heap, thread),
+                            .first_frame = listed->first_frame,
+                            .frame_count = listed->frame_count};
 }
 
 /* HotSpot puts this frame, which never ran, on top of that thread's stack. */
 bool gcs_thread_ran_out_of_memory(const GcsHeap *heap, uint32_t thread) {
-    if (!heap->threads[thread].frame_count) return false;
+    if (thread >= heap->thread_count || !heap->threads[thread].frame_count) return false;
     const GcsFrame *top = &heap->frames[heap->threads[thread].first_frame];
     return g_str_equal(top->class_name, "java.lang.OutOfMemoryError") && g_str_equal(top->method, "<init>");
 }
 
 char *gcs_thread_dup_title(const GcsHeap *heap, uint32_t thread) {
-    const char *name = json_string_value(json_object_get(json_array_get(gcs_heap_fact(heap, FACT), thread), "name"));
-    return name && *name ? g_strdup_printf("\"%s\"", name) : g_strdup_printf("#%u", heap->threads[thread].serial);
+    const json_t *facts = json_array_get(gcs_heap_fact(heap, FACT), thread);
+    const char *name = json_string_value(json_object_get(facts, "name"));
+    if (name && *name) return g_strdup_printf("\"%s\"", name);
+    json_int_t id = json_integer_value(json_object_get(facts, "id"));
+    return id ? g_strdup_printf("#%" JSON_INTEGER_FORMAT, id) : g_strdup("(unnamed)");
 }
 
 uint64_t gcs_threads_without_stack(const GcsHeap *heap) {

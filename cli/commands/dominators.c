@@ -1,0 +1,26 @@
+#include "analysis/heap/dominator_view.h"
+#include "cli/drill.h"
+
+static gboolean ungrouped;
+
+static GcsDocument *run_dominators(const GcsInvocation *call, GError **error) {
+    g_auto(GcsDrill) drill = {0};
+    if (!gcs_drill_open(&drill, call, GCS_TARGET_OPTIONAL, "Dominator tree", error)) return NULL;
+    GcsDominatorQuery query = {drill.has_target ? &drill.target : NULL, call->depth, call->top, ungrouped};
+    return gcs_add_dominators(drill.document->root, drill.heap, query, error) ? g_steal_pointer(&drill.document) : NULL;
+}
+
+const GcsCommand gcs_command_dominators = {
+    .name = "dominators",
+    .usage = "DUMP [OBJECT|CLASS]",
+    .summary = "walk the tree of what keeps what alive",
+    .description = "Starts at the top of the tree, at one object, or at the instances of a class. Large rows unfold by "
+                   "themselves; --depth unfolds them all. " GCS_TARGET_HELP,
+    .examples = "gcsift dominators heap.hprof\n"
+                "gcsift dominators heap.hprof Shop.orders\n"
+                "gcsift dominators heap.hprof 0x7f3a10 --ungrouped --depth 2",
+    .takes = GCS_TAKES_DUMPS | GCS_TAKES_TOP | GCS_TAKES_DEPTH,
+    .options = (const GOptionEntry[]){{"ungrouped", 0, 0, G_OPTION_ARG_NONE, &ungrouped, "give each object a row of its own"},
+                                      G_OPTION_ENTRY_NULL},
+    .run = run_dominators,
+};

@@ -1,0 +1,59 @@
+#include "cli/drill.h"
+#include "lib/base/suggest.h"
+
+static bool is_input(const char *word) { return g_str_equal(word, "-") || g_file_test(word, G_FILE_TEST_EXISTS); }
+
+/* The target is the last argument, or the first when only that one is no file. Gives its place, or -1. */
+static int find_target(const GcsInvocation *call, GcsTargetUse use) {
+    char *const *words = call->arguments;
+    int count = (int)g_strv_length(call->arguments);
+    if (use == GCS_TARGET_NONE || count < (call->db ? 1 : 2)) return -1;
+    if (!is_input(words[count - 1])) return count - 1;
+    if (!is_input(words[0])) return 0;
+    /* A class may be named like a file or a folder. */
+    return use == GCS_TARGET_REQUIRED && count > 1 ? count - 1 : -1;
+}
+
+bool gcs_drill_open(GcsDrill *drill, const GcsInvocation *call, GcsTargetUse use, const char *title, GError **error) {
+    int place = find_target(call, use);
+    if (place < 0 && use == GCS_TARGET_REQUIRED)
+        return gcs_usage_fail(call, error, "%s needs a dump, and an object or a class", call->command->name);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (int i = 0; call->arguments[i]; i++)
+        if (i != place) g_ptr_array_add(paths, call->arguments[i]);
+    g_ptr_array_add(paths, NULL);
+    drill->inputs = gcs_inputs_open(call, (char *const *)paths->pdata, error);
+    if (!drill->inputs || !gcs_inputs_need_dumps(drill->inputs, true, error)) return false;
+    if (!(drill->heap = gcs_inputs_heap(drill->inputs, 0, 0, error))) return false;
+    drill->document = gcs_document_new(title);
+    drill->has_target = place >= 0;
+    return place < 0 || gcs_target_find(&drill->target, drill->heap, call->arguments[place], error);
+}
+
+bool gcs_drill_open_values(const GcsDrill *drill, GcsValueReader *reader, GError **error) {
+    const GcsInvocation *call = drill->inputs->call;
+    g_autoptr(GError) failure = NULL;
+    *reader = (GcsValueReader){gcs_inputs_values(drill->inputs, 0, &failure), call->show_values};
+    if (!failure) return true;
+    if (call->show_values || failure->code != GCS_ERROR_LACKING) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    gcs_invocation_warn(call, "numbers are not shown: %s", failure->message);
+    return true;
+}
+
+void gcs_drill_clear(GcsDrill *drill) {
+    gcs_target_clear(&drill->target);
+    g_clear_pointer(&drill->document, gcs_document_free);
+    gcs_inputs_free(drill->inputs);
+}
+
+int gcs_choose_word(const char *option, const char *word, const char *const *words, int otherwise, GError **error) {
+    if (!word) return otherwise;
+    for (int i = 0; words[i]; i++)
+        if (gcs_names_match(word, words[i])) return i;
+    g_autofree char *hint = gcs_suggest_hint(word, words);
+    gcs_set_error(error, GCS_ERROR_USAGE, hint, "'%s' is not a value for %s", word, option);
+    return -1;
+}

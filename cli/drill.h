@@ -1,0 +1,31 @@
+/* What the commands that look into one dump share: `COMMAND DUMP [TARGET]`. */
+#pragma once
+
+#include "analysis/heap/lookup.h"
+#include "analysis/heap/value_text.h"
+#include "cli/inputs_dumps.h"
+
+#define GCS_TARGET_HELP                                                                                                \
+    "An OBJECT is an address such as 0x7f3a10, a static field such as Shop.orders, or either followed by fields and "  \
+    "indexes. A CLASS needs its package only when the name is ambiguous, and may be a pattern such as 'com.shop.*'."
+
+typedef enum { GCS_TARGET_NONE, GCS_TARGET_OPTIONAL, GCS_TARGET_REQUIRED } GcsTargetUse;
+
+/* Start one as `g_auto(GcsDrill) drill = {0}`. */
+typedef struct {
+    GcsInputs *inputs;
+    GcsHeap *heap;
+    bool has_target;
+    GcsTarget target;
+    GcsDocument *document; /* for the command to fill and steal */
+} GcsDrill;
+
+bool gcs_drill_open(GcsDrill *drill, const GcsInvocation *call, GcsTargetUse use, const char *title, GError **error);
+/* When the dump has moved since its ingest, this warns and gives a reader with no values, or under --show-values
+ * fails. */
+bool gcs_drill_open_values(const GcsDrill *drill, GcsValueReader *reader, GError **error);
+void gcs_drill_clear(GcsDrill *drill);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcsDrill, gcs_drill_clear)
+
+/* The place of `word` in `words`, which ends with NULL; `otherwise` when the option was not given; -1 on failure. */
+int gcs_choose_word(const char *option, const char *word, const char *const *words, int otherwise, GError **error);
