@@ -1,0 +1,98 @@
+/* Threads, their stacks, and roots. */
+#include "parsers/hprof/reader.h"
+
+static GcsFrame resolve_frame(GcsHprofReader *reader, uint64_t frame_id) {
+    const GcsHprofSymbols *symbols = &reader->survey.symbols;
+    const GcsIdEntry *entry = gcs_id_table_find(&symbols->frame_ids, frame_id);
+    if (!entry) return (GcsFrame){"?", "?", NULL, -1};
+    const GcsHprofFrame *frame = &symbols->frames.items[entry->value];
+    const GcsIdEntry *class = gcs_id_table_find(&symbols->class_serials, frame->class_serial);
+    const char *class_name = class ? gcs_hprof_class_name(reader, class->value) : NULL;
+    const char *method = gcs_hprof_name(reader, frame->method_id);
+    return (GcsFrame){class_name ? class_name : "?", method ? method : "?",
+                      gcs_hprof_name(reader, frame->source_file_id), frame->line};
+}
+
+/* `first_frames` has, plus one, where each trace that is already resolved starts: threads may share one. */
+static void add_thread(GcsHprofReader *reader, const GcsHprofRoot *record, uint32_t *first_frames) {
+    GcsHeap *heap = reader->heap;
+    const GcsHprofSymbols *symbols = &reader->survey.symbols;
+    GcsHeapThread *thread = &heap->threads[heap->thread_count++];
+    *thread = (GcsHeapThread){record->address ? gcs_heap_find(heap, record->address) : GCS_NO_OBJECT,
+                              record->thread_serial};
+    const GcsIdEntry *trace = gcs_id_table_find(&symbols->traces, record->detail);
+    if (!trace) return;
+    const uint64_t *items = &symbols->trace_items.items[trace->value];
+    uint32_t *first = &first_frames[trace - symbols->traces.items];
+    if (!*first) {
+        *first = heap->frame_count + 1;
+        for (uint64_t i = 1; i <= items[0]; i++) heap->frames[heap->frame_count++] = resolve_frame(reader, items[i]);
+    }
+    thread->first_frame = *first - 1;
+    thread->frame_count = (uint32_t)items[0];
+}
+
+/* Fills `serials` with each thread's place among the roots in the high half, and its index in the low. */
+static bool add_threads(GcsHprofReader *reader, GcsIdTable *serials, GError **error) {
+    const GcsHprofSurvey *survey = &reader->survey;
+    GcsHeap *heap = reader->heap;
+    const GcsHprofRoot *records = survey->dump.roots.items;
+    size_t count = 0;
+    for (size_t i = 0; i < survey->dump.roots.count; i++) count += records[i].kind == GCS_ROOT_THREAD;
+    gcs_autobig uint32_t *first_frames = gcs_big_new(uint32_t, survey->symbols.traces.count, error);
+    if (!first_frames || !(heap->threads = gcs_big_new(GcsHeapThread, count, error)) ||
+        !(heap->frames = gcs_big_new(GcsFrame, survey->symbols.trace_items.count, error)))
+        return false;
+    for (size_t i = 0; i < survey->dump.roots.count; i++) {
+        if (records[i].kind != GCS_ROOT_THREAD) continue;
+        if (!gcs_id_table_add(serials, records[i].thread_serial, (uint64_t)i << 32 | heap->thread_count, error))
+            return false;
+        add_thread(reader, &records[i], first_frames);
+    }
+    gcs_id_table_sort(serials);
+    return true;
+}
+
+static bool add_root(GcsHprofReader *reader, size_t place, const GcsIdTable *serials, GError **error) {
+    GcsHeap *heap = reader->heap;
+    const GcsHprofRoot *record = &reader->survey.dump.roots.items[place];
+    if (!record->address) return true;
+    GcsRoot root = {gcs_heap_find(heap, record->address), record->kind, GCS_NONE, GCS_NONE};
+    heap->dangling_count += root.object == GCS_NO_OBJECT;
+    if (root.object == GCS_NO_OBJECT) return true;
+    const GcsIdEntry *owner = record->has_thread ? gcs_id_table_find(serials, record->thread_serial) : NULL;
+    if (owner) root.thread = (uint32_t)owner->value;
+    if (owner && root.kind != GCS_ROOT_THREAD) {
+        const GcsHeapThread *thread = &heap->threads[root.thread];
+        if (record->detail < thread->frame_count) root.frame = thread->first_frame + record->detail;
+        root.is_edge = thread->object != GCS_NO_OBJECT && owner->value >> 32 < place;
+        if (root.is_edge && !gcs_id_table_add(&reader->locals, thread->object, heap->root_count, error)) return false;
+    }
+    heap->roots[heap->root_count++] = root;
+    return true;
+}
+
+/* For a dump that lists none, as that of the old profiling agent or a truncated one. */
+static void add_system_classes(GcsHeap *heap) {
+    for (uint32_t i = 0; i < heap->root_count; i++)
+        if (heap->roots[i].kind == GCS_ROOT_SYSTEM_CLASS) return;
+    for (const GcsClass *class = heap->classes; class < heap->classes + heap->class_count; class ++)
+        if (class->object != GCS_NO_OBJECT && class->loader == GCS_BOOT_LOADER && !class->element_type)
+            heap->roots[heap->root_count++] = (GcsRoot){class->object, GCS_ROOT_SYSTEM_CLASS, GCS_NONE, GCS_NONE};
+}
+
+bool gcs_hprof_build_roots(GcsHprofReader *reader, GError **error) {
+    GcsHeap *heap = reader->heap;
+    size_t count = reader->survey.dump.roots.count;
+    if (count + heap->class_count >= GCS_LABEL_IS_LOCAL || reader->survey.symbols.trace_items.count >= GCS_LABEL_IS_LOCAL)
+        return gcs_fail(error, GCS_ERROR_INPUT, NULL, "cannot read '%s': it has more than %u roots or stack frames",
+                        heap->name, GCS_LABEL_IS_LOCAL);
+    g_auto(GcsIdTable) serials = {0};
+    if (!add_threads(reader, &serials, error) || !(heap->roots = gcs_big_new(GcsRoot, count + heap->class_count, error)))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!add_root(reader, i, &serials, error)) return false;
+    gcs_id_table_sort(&reader->locals);
+    add_system_classes(heap);
+    return true;
+}

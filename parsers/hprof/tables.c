@@ -1,0 +1,30 @@
+#include "parsers/hprof/tables.h"
+
+#include <stdlib.h>
+
+static int compare_entries(const void *left, const void *right) {
+    const GcsIdEntry *a = left, *b = right;
+    if (a->id != b->id) return a->id < b->id ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+void gcs_id_table_sort(GcsIdTable *table) {
+    if (table->count) qsort(table->items, table->count, sizeof *table->items, compare_entries);
+}
+
+const GcsIdEntry *gcs_id_table_find(const GcsIdTable *table, uint64_t id) {
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (table->items[middle].id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < table->count && table->items[low].id == id ? &table->items[low] : NULL;
+}
+
+void gcs_id_table_clear(GcsIdTable *table) {
+    gcs_big_free(table->items);
+    *table = (GcsIdTable){0};
+}
