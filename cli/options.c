@@ -4,7 +4,7 @@
 #include <string.h>
 
 static GcsInvocation given;
-static char *top_text, *depth_text, *memory_text;
+static char *top_text, *depth_text, *memory_text, *snapshot_text;
 
 enum { TAKES_ANY_INPUT = GCS_TAKES_DB | GCS_TAKES_LOGS | GCS_TAKES_DUMPS };
 
@@ -32,6 +32,9 @@ static const struct {
     {GCS_TAKES_DUMPS,
      true,
      {"dump", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.dumps, "pick dumps by id, by label, or 'last'", "DUMP"}},
+    {GCS_TAKES_DUMPS,
+     false,
+     {"snapshot", 0, 0, G_OPTION_ARG_STRING, &snapshot_text, "read this dump of a file that holds several", "N"}},
     {GCS_TAKES_DUMPS,
      false,
      {"sizes", 0, 0, G_OPTION_ARG_STRING, &given.sizes, "count object sizes as the JVM does, or as Eclipse MAT does",
@@ -105,7 +108,8 @@ static bool parse_count(const char *option, char **text, unsigned *count, GError
 static bool check_values(GcsInvocation *call, GError **error) {
     g_autofree char *memory = g_steal_pointer(&memory_text);
     if (!parse_count("--top", &top_text, &call->top, error) ||
-        !parse_count("--depth", &depth_text, &call->depth, error))
+        !parse_count("--depth", &depth_text, &call->depth, error) ||
+        !parse_count("--snapshot", &snapshot_text, &call->snapshot, error))
         return false;
     if (memory && !gcs_parse_size(memory, &call->memory_bytes, error)) return false;
     if (memory && call->memory_bytes < GCS_MIB)
