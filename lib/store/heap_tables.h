@@ -1,4 +1,9 @@
-/* The object graph in SQL: the virtual tables `objects` and `refs`, and table-valued functions of one object. */
+/* The object graph in SQL: virtual tables whose rows come from the heaps of a catalog. This file has what they
+ * share; each table only walks one heap. Their first column is `dump_id`.
+ *
+ *     SELECT * FROM objects WHERE class_name = 'java.lang.Thread';
+ *     SELECT * FROM refs WHERE to_address = 0x7f3a10;
+ */
 #pragma once
 
 #include "lib/model/heap_derived.h"
@@ -8,21 +13,37 @@
 typedef struct {
     unsigned count;
     int64_t (*id)(void *context, unsigned index);
-    GcsHeap *(*heap)(void *context, unsigned index, unsigned parts, GError **error);
+    GcsHeap *(*heap)(void *context, unsigned index, GError **error);
     void *context; /* must outlive the store's queries */
 } GcsHeapCatalog;
 
-/* `SELECT * FROM name(address)`, in each dump that has an object there. A column `dump_id` comes before its own. */
+/* A column on which a table can answer `=` without a full scan. */
+typedef struct {
+    int column;   /* counted without `dump_id`, from 0 */
+    bool is_text; /* else an integer */
+    double rows;  /* about how many one lookup reads, for the planner */
+} GcsTableKey;
+
+enum { GCS_NO_KEY = -1, GCS_MAX_TABLE_KEYS = 3 };
+
+typedef struct {
+    int key; /* an index of `keys`, or GCS_NO_KEY */
+    int64_t integer;
+    const char *text;
+} GcsTableLookup;
+
 typedef struct {
     const char *name;
     const char *columns; /* "step INTEGER, address INTEGER, field TEXT" */
-    unsigned parts;      /* GcsHeapPart */
-    /* Appends to `rows` an array of integers, strings, booleans and nulls for each row. `cache` starts as NULL and is
-     * kept for each heap until the store closes: a join calls this once a row. */
-    bool (*list_rows)(GcsHeap *heap, GcsObject object, void **cache, json_t *rows, GError **error);
-    GDestroyNotify free_cache;
-} GcsObjectFunction;
+    bool is_function;    /* its first key is a hidden column, and required: `SELECT * FROM name(address)` */
+    GcsTableKey keys[GCS_MAX_TABLE_KEYS]; /* best first; `rows` is 0 past the last */
+    /* `state` is zeroed memory that lasts for a statement: a join starts again for each row, on any heap. */
+    size_t state_bytes;
+    bool (*start)(void *state, GcsHeap *heap, GcsTableLookup lookup, GError **error);
+    bool (*next)(void *state); /* moves to the first or next row; false at the end */
+    bool (*read)(void *state, int column, sqlite3_context *result, GError **error);
+    uint64_t (*row_id)(const void *state); /* the same for a row however it is found */
+    void (*clear)(void *state); /* may be NULL */
+} GcsHeapTable;
 
-/* `functions` ends with NULL. */
-bool gcs_heap_tables_register(GcsStore *store, const GcsHeapCatalog *catalog, const GcsObjectFunction *const *functions,
-                              GError **error);
+bool gcs_heap_table_register(GcsStore *store, const GcsHeapCatalog *catalog, const GcsHeapTable *table, GError **error);

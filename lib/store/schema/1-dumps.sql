@@ -2,7 +2,6 @@
 CREATE TABLE _dump (
     dump_id INTEGER PRIMARY KEY,
     snapshot INTEGER NOT NULL,
-    warnings TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     name TEXT NOT NULL,
     path TEXT,
@@ -30,7 +29,9 @@ CREATE TABLE _dump (
     large_count INTEGER NOT NULL,
     class_class INTEGER NOT NULL,
     address_shift INTEGER NOT NULL,
-    checksum INTEGER, -- of this row and of those in the five tables below
+    address_zones INTEGER NOT NULL,
+    address_words INTEGER NOT NULL,
+    checksum INTEGER NOT NULL, -- of this row and of those in the five tables below
     UNIQUE (fingerprint, size_model, snapshot)
 );
 
@@ -85,7 +86,7 @@ CREATE TABLE _thread (
     number INTEGER NOT NULL,
     object INTEGER,
     address INTEGER,
-    serial INTEGER NOT NULL,
+    serial INTEGER,
     first_frame INTEGER NOT NULL,
     frame_count INTEGER NOT NULL,
     PRIMARY KEY (dump_id, number)
@@ -105,10 +106,16 @@ CREATE TABLE _dump_facts (
     dump_id INTEGER NOT NULL,
     name TEXT NOT NULL,
     json TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
     PRIMARY KEY (dump_id, name)
 );
 
--- A column of packed little-endian integers, cut into chunks.
+CREATE TABLE _dump_warning (
+    dump_id INTEGER NOT NULL,
+    text TEXT NOT NULL
+);
+
+-- A column of packed integers in the machine's byte order, cut into chunks.
 CREATE TABLE _column (
     column_id INTEGER PRIMARY KEY,
     dump_id INTEGER NOT NULL,
