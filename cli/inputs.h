@@ -15,6 +15,7 @@ typedef struct {
      * that --db names alone. */
     GArray *run_ids;  /* int64_t, each once */
     GPtrArray *dumps; /* GcsDumpInput, in the order given */
+    bool has_exposed_dumps;
 } GcsInputs;
 
 /* `paths` ends with NULL. `call` must outlive the result. A second set of inputs, such as a baseline, is opened with a

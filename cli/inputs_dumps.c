@@ -1,5 +1,6 @@
 #include "cli/inputs_dumps.h"
 #include "analysis/heap/derive.h"
+#include "analysis/heap/graph_tables.h"
 #include "lib/base/progress.h"
 #include "lib/store/dumps.h"
 #include "parsers/hprof/hprof.h"
@@ -85,12 +86,19 @@ static guint append(GcsInputs *inputs, int64_t id, const char *name, bool is_sto
     return inputs->dumps->len - 1;
 }
 
+static bool has_id(const GcsInputs *inputs, int64_t id) {
+    for (guint i = 0; i < inputs->dumps->len; i++)
+        if (dump_at(inputs, i)->id == id) return true;
+    return false;
+}
+
 bool gcs_inputs_list_dumps(GcsInputs *inputs, GError **error) {
     g_autoptr(sqlite3_stmt) query =
         gcs_store_prepare(inputs->store, "SELECT dump_id, coalesce(name, '?') FROM _dump ORDER BY dump_id", error);
     int status = query ? 1 : -1;
     while (status > 0 && (status = gcs_store_step(inputs->store, query, error)) > 0)
-        append(inputs, sqlite3_column_int64(query, 0), (const char *)sqlite3_column_text(query, 1), true);
+        if (!has_id(inputs, sqlite3_column_int64(query, 0)))
+            append(inputs, sqlite3_column_int64(query, 0), (const char *)sqlite3_column_text(query, 1), true);
     return status == 0;
 }
 
@@ -117,7 +125,8 @@ static bool tell(const GcsInputs *inputs, guint index, bool is_new, GcsNode *tol
     if (!heap) return false;
     const char *name = dump_at(inputs, index)->source->name;
     GcsNode *section = gcs_add_section(
-        told, NULL, gcs_node_printf(told, "Dump %" PRId64 ": %s%s", heap->dump_id, name, is_new ? "" : " (already there)"));
+        told, NULL,
+        gcs_node_printf(told, "Dump %" PRId64 ": %s%s", heap->dump_id, name, is_new ? "" : " (already there)"));
     gcs_add_fact(section, "dump_id", NULL, gcs_id(heap->dump_id));
     gcs_add_fact(section, "name", NULL, gcs_text(name));
     gcs_add_fact(section, "is_new", NULL, gcs_bool(is_new));
@@ -147,4 +156,27 @@ bool gcs_inputs_add_dump(GcsInputs *inputs, const GcsSource *source, GcsNode *to
     g_autofree char *path = source->path ? g_canonicalize_filename(source->path, NULL) : NULL;
     bool is_kept = stored_id ? !path || gcs_dump_set_path(inputs->store, id, path, error) : save(inputs, index, error);
     return is_kept && (!told || tell(inputs, index, !stored_id, told, error));
+}
+
+static int64_t catalog_id(void *inputs, unsigned index) { return dump_at(inputs, index)->id; }
+
+static GcsHeap *catalog_heap(void *inputs, unsigned index, GError **error) {
+    return gcs_inputs_heap(inputs, index, 0, error);
+}
+
+/* A dump that is not stored comes with a temporary store, which may take its rows. Every heap is opened here, so that
+ * its warnings come before the query's rows. */
+bool gcs_inputs_expose_dumps(GcsInputs *inputs, GError **error) {
+    if (inputs->has_exposed_dumps) return true;
+    inputs->has_exposed_dumps = true;
+    if (sqlite3_get_autocommit(gcs_store_db(inputs->store)) && !gcs_store_exec(inputs->store, "BEGIN", error))
+        return false;
+    for (guint i = 0; i < inputs->dumps->len; i++) {
+        const GcsHeap *heap = gcs_inputs_heap(inputs, i, 0, error);
+        if (!heap ||
+            !(dump_at(inputs, i)->is_stored || gcs_dump_save_rows(inputs->store, heap, inputs->call->snapshot, error)))
+            return false;
+    }
+    GcsHeapCatalog catalog = {inputs->dumps->len, catalog_id, catalog_heap, inputs};
+    return gcs_graph_tables_register(inputs->store, &catalog, error) && gcs_store_commit(inputs->store, error);
 }

@@ -25,7 +25,7 @@ bool gcs_source_is_dump(const GcsSource *source);
 /* Appends the dump in `source` to `dumps`, and saves it if the inputs `keeps`. When `told` is not NULL, that list
  * gets a section with what was added. */
 bool gcs_inputs_add_dump(GcsInputs *inputs, const GcsSource *source, GcsNode *told, GError **error);
-/* Appends all of the store's dumps to `dumps`, without loading them. */
+/* Appends those of the store's dumps that `dumps` lacks, without loading them. */
 bool gcs_inputs_list_dumps(GcsInputs *inputs, GError **error);
 /* Makes the dumps' views and virtual tables answer SQL on the store, saved or not. Call it before a user's query. */
 bool gcs_inputs_expose_dumps(GcsInputs *inputs, GError **error);

@@ -7,7 +7,7 @@ static gboolean schema;
 static const char SCHEMA_QUERY[] =
     "SELECT name, (SELECT group_concat(name, ', ') FROM pragma_table_info(t.name)) AS columns "
     "FROM (SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') "
-    "      UNION SELECT name FROM sqlite_temp_schema WHERE type IN ('table', 'view')) AS t "
+    "      UNION SELECT name FROM sqlite_temp_schema WHERE type IN ('table', 'view') UNION SELECT 'path') AS t "
     "WHERE name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*' ORDER BY name";
 
 static GcsDocument *run_sql(const GcsInvocation *call, GError **error) {
@@ -16,7 +16,7 @@ static GcsDocument *run_sql(const GcsInvocation *call, GError **error) {
     if (g_file_test(query, G_FILE_TEST_EXISTS))
         return gcs_usage_fail(call, error, "the query comes first, and '%s' is a file", query);
     GcsInputs *inputs = schema ? gcs_inputs_open_empty(call, error) : gcs_inputs_open(call, call->arguments + 1, error);
-    if (!inputs || !gcs_inputs_expose_dumps(inputs, error)) {
+    if (!inputs || !gcs_inputs_list_dumps(inputs, error) || !gcs_inputs_expose_dumps(inputs, error)) {
         gcs_inputs_free(inputs);
         return NULL;
     }
