@@ -13,8 +13,8 @@ static const struct {
     const char *key, *label;
     GcsValueKind kind;
 } FIGURES[FIGURE_COUNT] = {
-    {"reachable_bytes", "Reachable", GCS_VALUE_BYTES}, {"strong_bytes", "Strongly reachable", GCS_VALUE_BYTES},
-    {"reachable_objects", "Objects", GCS_VALUE_COUNT}, {"class_count", "Classes", GCS_VALUE_COUNT},
+    {"reachable_bytes", "Reachable", GCS_VALUE_BYTES},  {"strong_bytes", "Strongly reachable", GCS_VALUE_BYTES},
+    {"reachable_objects", "Objects", GCS_VALUE_COUNT},  {"class_count", "Classes", GCS_VALUE_COUNT},
     {"loader_count", "Class loaders", GCS_VALUE_COUNT}, {"thread_count", "Threads", GCS_VALUE_COUNT},
 };
 
@@ -39,11 +39,14 @@ static void count_classes(GcsDumpOutline *outline, const GcsHeap *heap) {
 GcsDumpOutline *gcs_dump_outline_new(GcsHeap *heap, GError **error) {
     g_autoptr(GcsDumpOutline) outline = g_new(GcsDumpOutline, 1);
     *outline = (GcsDumpOutline){g_strdup(heap->name), heap->taken_epoch_ms, heap->layout, heap->is_truncated};
-    outline->classes = gcs_totals_new(heap, (GcsTotalsQuery){GCS_BY_CLASS, .with_retained = true, .with_stable_names = true}, error);
-    outline->fields = outline->classes ? gcs_totals_new(heap, (GcsTotalsQuery){GCS_BY_FIELD, .with_retained = true}, error) : NULL;
+    outline->classes =
+        gcs_totals_new(heap, (GcsTotalsQuery){GCS_BY_CLASS, .with_retained = true, .with_stable_names = true}, error);
+    outline->fields =
+        outline->classes ? gcs_totals_new(heap, (GcsTotalsQuery){GCS_BY_FIELD, .with_retained = true}, error) : NULL;
     if (!outline->fields) return NULL;
     outline->figures[REACHABLE_BYTES] = heap->reachable_bytes;
-    outline->figures[STRONG_BYTES] = gcs_strength_bytes(heap, GCS_REACH_FIELDS) + gcs_strength_bytes(heap, GCS_REACH_STACK);
+    outline->figures[STRONG_BYTES] =
+        gcs_strength_bytes(heap, GCS_REACH_FIELDS) + gcs_strength_bytes(heap, GCS_REACH_STACK);
     outline->figures[REACHABLE_OBJECTS] = heap->reachable_count;
     outline->figures[THREADS] = heap->thread_count + gcs_threads_without_stack(heap);
     count_classes(outline, heap);
@@ -100,9 +103,10 @@ static GcsValue change_of(GcsValueKind kind, double before, double after) {
 }
 
 static void add_fields(GcsNode *parent, const GArray *changes, unsigned top) {
-    GcsNode *section = gcs_add_section(parent, NULL, "What each field retains");
-    GcsNode *table = GCS_ADD_TABLE(section, "fields", NULL, {"retained_bytes_change", "Change"},
-                                   {"retained_bytes_before", "Before"}, {"retained_bytes_after", "After"}, {"field", "Field"});
+    GcsNode *section = gcs_add_section(parent, NULL, "What each field alone keeps alive");
+    GcsNode *table =
+        GCS_ADD_TABLE(section, "fields", NULL, {"retained_bytes_change", "Change"}, {"retained_bytes_before", "Before"},
+                      {"retained_bytes_after", "After"}, {"field", "Field"});
     for (guint i = 0; i < MIN(changes->len, top); i++) {
         const Change *change = &g_array_index(changes, Change, i);
         GCS_ADD_ROW(table, gcs_as_change(gcs_bytes(change->weight)), gcs_bytes(change->before.retained_bytes),
@@ -113,12 +117,13 @@ static void add_fields(GcsNode *parent, const GArray *changes, unsigned top) {
 
 static void add_classes(GcsNode *parent, const GArray *changes, unsigned top) {
     GcsNode *section = gcs_add_section(parent, NULL, "Reachable objects by class");
-    GcsNode *table = GCS_ADD_TABLE(section, "classes", NULL, {"shallow_bytes_change", "Shallow"},
-                                   {"retained_bytes_change", "Retained"}, {"objects_change", "Objects"},
-                                   {"objects_before", "Before"}, {"objects_after", "After"}, {"shallow_bytes_before", NULL},
-                                   {"shallow_bytes_after", NULL}, {"class_name", "Class"});
+    GcsNode *table = GCS_ADD_TABLE(
+        section, "classes", NULL, {"shallow_bytes_change", "Shallow"}, {"retained_bytes_change", "Retained"},
+        {"objects_change", "Objects"}, {"objects_before", "Before"}, {"objects_after", "After"},
+        {"shallow_bytes_before", NULL}, {"shallow_bytes_after", NULL}, {"class_name", "Class"});
     for (guint i = 0; i < MIN(changes->len, top); i++) {
-        const GcsTotal *before = &g_array_index(changes, Change, i).before, *after = &g_array_index(changes, Change, i).after;
+        const GcsTotal *before = &g_array_index(changes, Change, i).before,
+                       *after = &g_array_index(changes, Change, i).after;
         GCS_ADD_ROW(table, change_of(GCS_VALUE_BYTES, before->shallow_bytes, after->shallow_bytes),
                     change_of(GCS_VALUE_BYTES, before->retained_bytes, after->retained_bytes),
                     change_of(GCS_VALUE_COUNT, before->objects, after->objects), gcs_count(before->objects),
@@ -128,7 +133,8 @@ static void add_classes(GcsNode *parent, const GArray *changes, unsigned top) {
     gcs_add_more(section, changes->len - MIN(changes->len, top), "classes that changed");
 }
 
-static void add_verdict(GcsNode *parent, const GcsDumpOutline *before, const GcsDumpOutline *after, const GArray *fields) {
+static void add_verdict(GcsNode *parent, const GcsDumpOutline *before, const GcsDumpOutline *after,
+                        const GArray *fields) {
     double growth = after->figures[REACHABLE_BYTES] - before->figures[REACHABLE_BYTES];
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "From %s to %s, the reachable heap ", before->name, after->name);
@@ -136,10 +142,12 @@ static void add_verdict(GcsNode *parent, const GcsDumpOutline *before, const Gcs
         g_string_append(text, "kept its size.");
     else
         g_string_append_printf(text, "%s by %s.", growth > 0 ? "grew" : "shrank", gcs_format_bytes(fabs(growth)).text);
-    const Change *most = fields->len ? &g_array_index(fields, Change, 0) : NULL;
+    const Change *most = NULL;
+    for (guint i = 0; i < fields->len && !most; i++)
+        if (g_array_index(fields, Change, i).weight * growth > 0) most = &g_array_index(fields, Change, i);
     if (most)
-        g_string_append_printf(text, " The largest change is under %s: %s %s.", most->after.name,
-                               gcs_format_bytes(fabs(most->weight)).text, most->weight > 0 ? "more" : "less");
+        g_string_append_printf(text, " %s %s most, by %s.", most->after.name, growth > 0 ? "grew" : "shrank",
+                               gcs_format_bytes(fabs(most->weight)).text);
     gcs_add_paragraph(parent, "summary", "%s", text->str);
 }
 
@@ -168,8 +176,9 @@ void gcs_add_dump_diff(GcsNode *parent, const GcsDumpOutline *before, const GcsD
     GcsNode *table = GCS_ADD_TABLE(section, "totals", NULL, {"name", NULL}, {NULL, "Total"}, {"before", "Before"},
                                    {"after", "After"}, {"change", "Change"});
     for (size_t i = 0; i < FIGURE_COUNT; i++)
-        GCS_ADD_ROW(table, gcs_text(FIGURES[i].key), gcs_text(FIGURES[i].label), gcs_quantity(FIGURES[i].kind, before->figures[i]),
-                    gcs_quantity(FIGURES[i].kind, after->figures[i]), change_of(FIGURES[i].kind, before->figures[i], after->figures[i]));
+        GCS_ADD_ROW(table, gcs_text(FIGURES[i].key), gcs_text(FIGURES[i].label),
+                    gcs_quantity(FIGURES[i].kind, before->figures[i]), gcs_quantity(FIGURES[i].kind, after->figures[i]),
+                    change_of(FIGURES[i].kind, before->figures[i], after->figures[i]));
     add_fields(section, fields, top ? top : DEFAULT_TOP);
     add_classes(section, classes, top ? top : DEFAULT_TOP);
 }

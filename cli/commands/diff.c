@@ -1,4 +1,5 @@
 #include "analysis/gate/run_diff.h"
+#include "analysis/heap/dump_diff.h"
 #include "cli/inputs_dumps.h"
 #include "cli/inputs_logs.h"
 
@@ -51,6 +52,23 @@ static bool compare_runs(GcsNode *parent, const Side *before, const Side *after,
     return second != NULL;
 }
 
+static GcsDumpOutline *outline_dump(const Side *side, guint index, GError **error) {
+    GcsHeap *heap = gcs_inputs_heap(side->inputs, index, 0, error);
+    GcsDumpOutline *outline = heap ? gcs_dump_outline_new(heap, error) : NULL;
+    gcs_inputs_release_heap(side->inputs, index);
+    return outline;
+}
+
+static bool compare_dumps(GcsNode *parent, const Side *before, const Side *after, GError **error) {
+    guint wanted = after->shares_inputs ? 2 : 1;
+    const Side *wrong = before->inputs->dumps->len != wanted ? before : after;
+    if (wrong->inputs->dumps->len != wanted) return refuse_count(wrong, wrong->inputs->dumps->len, "dump", error);
+    g_autoptr(GcsDumpOutline) first = outline_dump(before, 0, error);
+    g_autoptr(GcsDumpOutline) second = first ? outline_dump(after, wanted - 1, error) : NULL;
+    if (second) gcs_add_dump_diff(parent, first, second, before->call.top);
+    return second != NULL;
+}
+
 static GcsDocument *run_diff(const GcsInvocation *call, GError **error) {
     guint count = count_of(call->arguments);
     if (count > 2)
@@ -66,9 +84,15 @@ static GcsDocument *run_diff(const GcsInvocation *call, GError **error) {
         return NULL;
 
     bool has_runs = before.inputs->run_ids->len && after.inputs->run_ids->len && (call->runs || !call->dumps);
-    if (!has_runs) return gcs_usage_fail(call, error, "diff compares two GC logs or two heap dumps");
+    bool has_dumps = before.inputs->dumps->len && after.inputs->dumps->len && (call->dumps || !call->runs);
+    if (after.shares_inputs && has_runs && has_dumps) { /* of one input, compare what it has two of */
+        has_runs = before.inputs->run_ids->len > 1;
+        has_dumps = before.inputs->dumps->len > 1 || !has_runs;
+    }
+    if (!has_runs && !has_dumps) return gcs_usage_fail(call, error, "diff compares two GC logs or two heap dumps");
     g_autoptr(GcsDocument) document = gcs_document_new("What changed");
     if (has_runs && !compare_runs(document->root, &before, &after, error)) return NULL;
+    if (has_dumps && !compare_dumps(document->root, &before, &after, error)) return NULL;
     return g_steal_pointer(&document);
 }
 
