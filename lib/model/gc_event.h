@@ -66,6 +66,8 @@ typedef struct {
     double first_gc_id, last_gc_id;
     double first_old_bytes, last_old_bytes; /* before the first pause and after the last */
     double longest_quiet_s;                 /* between two time stamps */
+    uint32_t opening_hash; /* of the first line: what tells a log with no pause again */
+    double line_count; /* that the JVM wrote */
 } GcsRunInfo;
 
 typedef enum {

@@ -1,0 +1,243 @@
+#include "lib/model/jvm_flags.h"
+#include "parsers/gclog/cycles.h"
+#include "parsers/gclog/pauses.h"
+
+enum { FIRST_UNIFIED_JDK = 9, LAST_LEGACY_JDK = 8 };
+
+GcsAssembly *gcs_assembly_new(GcsLogOutput *output) {
+    GcsAssembly *assembly = g_new0(GcsAssembly, 1);
+    assembly->output = output;
+    gcs_draft_reset(assembly->draft = g_new(GcsDraft, 1));
+    gcs_draft_reset(assembly->held = g_new(GcsDraft, 1));
+    return assembly;
+}
+
+static void describe(GcsPiece *piece) {
+    GcsRunInfo *info = &piece->info;
+    if (info->collector >= GCS_COLLECTOR_SERIAL && info->collector <= GCS_COLLECTOR_G1) info->is_generational = true;
+    GcsSink *sink = gcs_deriver_sink(piece->deriver);
+    sink->describe(sink, info);
+    piece->is_described = true;
+}
+
+void gcs_emit(GcsAssembly *assembly, const GcsEvent *event) {
+    if (!assembly->piece.is_described) describe(&assembly->piece);
+    GcsSink *sink = gcs_deriver_sink(assembly->piece.deriver);
+    sink->add(sink, event);
+}
+
+static void end_piece(GcsAssembly *assembly) {
+    GcsPiece *piece = &assembly->piece;
+    if (!piece->sink) return;
+    gcs_pause_release(assembly);
+    gcs_cycles_release(assembly);
+    if (piece->depth) gcs_emit_unread(assembly, &assembly->draft->pause.at, piece->opening_line);
+    if (!piece->is_past_header) piece->info.from_launch = piece->info.has_header && !piece->was_rotated;
+    describe(piece);
+    assembly->output->close(assembly->output, piece->sink);
+    gcs_deriver_free(piece->deriver);
+    g_free(piece->version);
+    g_free(piece->flags);
+    *piece = (GcsPiece){0};
+    gcs_draft_reset(assembly->draft);
+}
+
+void gcs_assembly_free(GcsAssembly *assembly) {
+    end_piece(assembly);
+    g_free(assembly->announced_flags);
+    g_free(assembly->draft);
+    g_free(assembly->held);
+    g_free(assembly);
+}
+
+void gcs_piece_begin(GcsAssembly *assembly, GcsLogFormat format) {
+    GcsPiece *piece = &assembly->piece;
+    if (gcs_assembly_reads(assembly, format)) return;
+    end_piece(assembly);
+    piece->sink = assembly->output->open(assembly->output);
+    piece->deriver = gcs_deriver_new(piece->sink);
+    piece->info = gcs_run_info_blank(format);
+    piece->info.name = assembly->now.file;
+    piece->info.series = assembly->series;
+    piece->info.opening_hash = g_str_hash(assembly->text);
+    *(format == GCS_LOG_UNIFIED ? &piece->info.jdk_min : &piece->info.jdk_max) =
+        format == GCS_LOG_UNIFIED ? FIRST_UNIFIED_JDK : LAST_LEGACY_JDK;
+    piece->launch_epoch_ms = piece->newest_collection_id = NAN;
+    piece->last_pause = piece->pause_start = gcs_event_blank(GCS_EVENT_PAUSE);
+    assembly->resumes = false;
+    g_autofree char *flags = g_steal_pointer(&assembly->announced_flags);
+    if (flags) gcs_piece_set_flags(assembly, flags);
+}
+
+void gcs_piece_restart(GcsAssembly *assembly) {
+    GcsLogFormat format = assembly->piece.info.format;
+    end_piece(assembly);
+    gcs_piece_begin(assembly, format);
+}
+
+void gcs_piece_note_header(GcsAssembly *assembly, GcsLogFormat format) {
+    if (assembly->piece.is_past_header && !assembly->resumes) end_piece(assembly);
+    gcs_piece_begin(assembly, format);
+    assembly->piece.info.has_header = true;
+}
+
+static void infer_date(GcsAssembly *assembly) {
+    GcsPiece *piece = &assembly->piece;
+    GcsEvent *now = &assembly->now;
+    if (!isnan(piece->info.first_epoch_ms) && !piece->info.dates_are_inferred) return;
+    if (isnan(now->uptime_s) && !isnan(piece->info.first_uptime_s)) return;
+    if (isnan(piece->launch_epoch_ms)) piece->launch_epoch_ms = assembly->wrapper_epoch_ms - 1000 * now->uptime_s;
+    now->epoch_ms = isnan(now->uptime_s) ? assembly->wrapper_epoch_ms : round(piece->launch_epoch_ms + 1000 * now->uptime_s);
+    piece->is_described &= piece->info.dates_are_inferred;
+    piece->info.dates_are_inferred = true;
+}
+
+void gcs_piece_note_time(GcsAssembly *assembly) {
+    GcsPiece *piece = &assembly->piece;
+    GcsRunInfo *info = &piece->info;
+    const GcsEvent *now = &assembly->now;
+    if (!isnan(now->epoch_ms) && (info->dates_are_inferred || isnan(info->first_epoch_ms))) {
+        /* The JVM's own dates replace those that its header took from the wrapper. */
+        info->first_epoch_ms = info->last_epoch_ms = NAN;
+        info->utc_offset_s = assembly->dates.utc_offset_s;
+        info->dates_are_inferred = piece->is_described = false;
+    } else if (isnan(now->epoch_ms) && !isnan(assembly->wrapper_epoch_ms)) {
+        infer_date(assembly);
+    }
+    double quiet_s = isnan(now->uptime_s) ? (now->epoch_ms - info->last_epoch_ms) / 1000 : now->uptime_s - info->last_uptime_s;
+    if (quiet_s >= 0 && !(quiet_s <= info->longest_quiet_s)) info->longest_quiet_s = quiet_s;
+    if (isnan(info->first_uptime_s)) info->first_uptime_s = now->uptime_s;
+    if (isnan(info->first_epoch_ms)) info->first_epoch_ms = now->epoch_ms;
+    if (!isnan(now->uptime_s) && !(now->uptime_s <= info->last_uptime_s)) info->last_uptime_s = now->uptime_s;
+    if (!isnan(now->epoch_ms) && !(now->epoch_ms <= info->last_epoch_ms)) info->last_epoch_ms = now->epoch_ms;
+}
+
+static void note_first_id(GcsAssembly *assembly) {
+    GcsPiece *piece = &assembly->piece;
+    GcsRunInfo *info = &piece->info;
+    info->first_gc_id = info->last_gc_id = assembly->gc_id;
+    /* In a plain log, a full collection inside the first young one comes before it. */
+    info->from_launch = !piece->pause_count && (assembly->gc_id == 0 || (assembly->gc_id == 1 && piece->names_collector &&
+                                                                         strstr(assembly->text, "Pause Full")));
+    piece->is_described = false;
+    if (info->from_launch || !info->has_header || piece->is_past_header) return;
+    /* The header was copied here from the start of the log. */
+    info->first_uptime_s = info->last_uptime_s = info->first_epoch_ms = info->last_epoch_ms = NAN;
+    info->longest_quiet_s = piece->launch_epoch_ms = NAN;
+}
+
+void gcs_piece_note_id(GcsAssembly *assembly) {
+    GcsPiece *piece = &assembly->piece;
+    GcsRunInfo *info = &piece->info;
+    if (isnan(assembly->gc_id) || assembly->gc_id <= info->last_gc_id) return;
+    if (isnan(info->first_gc_id)) note_first_id(assembly);
+    /* One id can go to a collection that logs nothing, and under G1 another to its marking cycle. */
+    double missing = assembly->gc_id - info->last_gc_id - 1;
+    if (missing > (info->collector == GCS_COLLECTOR_G1 ? 2 : 1) && piece->pause_count) {
+        GcsGap gap = {assembly->now, assembly->now.uptime_s - info->last_uptime_s, assembly->gc_id, missing};
+        if (isnan(gap.duration_s)) gap.duration_s = (assembly->now.epoch_ms - info->last_epoch_ms) / 1000;
+        gap.at.type = GCS_EVENT_GAP;
+        gcs_pause_release(assembly);
+        gcs_cycles_release(assembly);
+        gcs_emit(assembly, &gap.at);
+        gcs_draft_reset(assembly->draft);
+        piece->open_pauses = 0;
+        for (int i = 0; i < GCS_OPEN_CYCLES; i++) piece->cycles[i].is_open = false;
+        info->last_uptime_s = info->last_epoch_ms = NAN; /* a gap is no silence of the JVM's */
+    }
+    info->last_gc_id = assembly->gc_id;
+    piece->is_past_header = true;
+}
+
+void gcs_piece_set_collector(GcsAssembly *assembly, GcsCollector collector) {
+    if (!collector || assembly->piece.info.collector) return;
+    assembly->piece.info.collector = collector;
+    assembly->piece.is_described = false;
+}
+
+void gcs_piece_set_flags(GcsAssembly *assembly, const char *text) {
+    GcsPiece *piece = &assembly->piece;
+    if (piece->flags) return;
+    piece->info.flags = piece->flags = g_strstrip(g_strdup(text));
+    g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_parse(text, NULL);
+    gcs_piece_set_collector(assembly, gcs_jvm_flags_collector(flags));
+    if (gcs_jvm_flags_has(flags, "MaxHeapSize")) piece->info.heap_max_bytes = (double)gcs_jvm_flags_bytes(flags, "MaxHeapSize", 0);
+    if (gcs_jvm_flags_has(flags, "InitialHeapSize"))
+        piece->info.heap_initial_bytes = (double)gcs_jvm_flags_bytes(flags, "InitialHeapSize", 0);
+    if (gcs_jvm_flags_has(flags, "UseCompressedOops"))
+        piece->info.compressed_oops = gcs_jvm_flags_bool(flags, "UseCompressedOops", false);
+}
+
+void gcs_piece_set_version(GcsAssembly *assembly, const char *version, size_t length) {
+    GcsPiece *piece = &assembly->piece;
+    g_free(piece->version);
+    piece->info.jdk_version = piece->version = g_strndup(version, MIN(length, GCS_NAME_BYTES));
+    guint64 major = g_ascii_strtoull(piece->version + (g_str_has_prefix(piece->version, "1.") ? 2 : 0), NULL, 10);
+    piece->info.jdk_min = piece->info.jdk_max = (int)MIN(major, UINT8_MAX);
+}
+
+void gcs_apply(GcsAssembly *assembly, const GcsMatch *match) {
+    const GcsRule *rule = match->rule;
+    GcsRunInfo *info = &assembly->piece.info;
+    gcs_piece_set_collector(assembly, rule->collector);
+    if (rule->jdk_min > info->jdk_min && (!info->jdk_max || rule->jdk_min <= info->jdk_max)) info->jdk_min = rule->jdk_min;
+    if (rule->jdk_max >= MAX(info->jdk_min, 1) && (!info->jdk_max || rule->jdk_max < info->jdk_max))
+        info->jdk_max = rule->jdk_max;
+    if (rule->read) rule->read(assembly, match);
+}
+
+GcsEvent gcs_event_ending_now(const GcsAssembly *assembly, GcsEventType type, double duration_ms) {
+    GcsEvent start = assembly->now;
+    start.type = type;
+    if (isnan(duration_ms)) return start;
+    if (!isnan(start.uptime_s)) start.uptime_s = fmax(round(1000 * start.uptime_s - duration_ms), 0) / 1000;
+    if (!isnan(start.epoch_ms)) start.epoch_ms = round(start.epoch_ms - duration_ms);
+    return start;
+}
+
+/* An event whose line has no stamp happened at the last one. */
+static GcsEvent event_now(const GcsAssembly *assembly, GcsEventType type) {
+    GcsEvent at = assembly->now;
+    at.type = type;
+    if (isnan(at.uptime_s)) at.uptime_s = assembly->piece.info.last_uptime_s;
+    if (isnan(at.epoch_ms)) at.epoch_ms = assembly->piece.info.last_epoch_ms;
+    return at;
+}
+
+void gcs_emit_notice(GcsAssembly *assembly, GcsNoticeKind kind, const char *text, double count) {
+    char quoted[GCS_QUOTED_BYTES];
+    GcsNotice notice = {event_now(assembly, GCS_EVENT_NOTICE), kind, gcs_copy_text(quoted, sizeof quoted, text, strlen(text)), count};
+    gcs_emit(assembly, &notice.at);
+}
+
+void gcs_emit_decision(GcsAssembly *assembly, const char *topic, const char *text) {
+    char quoted[GCS_QUOTED_BYTES];
+    GcsDecision decision = {event_now(assembly, GCS_EVENT_DECISION), topic, gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
+    gcs_emit(assembly, &decision.at);
+}
+
+void gcs_emit_unread(GcsAssembly *assembly, const GcsEvent *at, const char *text) {
+    char quoted[GCS_QUOTED_BYTES];
+    GcsUnreadLine unread = {event_now(assembly, GCS_EVENT_UNREAD_LINE), gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
+    unread.at.file = at->file;
+    unread.at.line = at->line;
+    gcs_emit(assembly, &unread.at);
+}
+
+static bool is_gc_operation(const char *operation) {
+    static const char *const starts[] = {"G1",  "Z",   "X",          "Shenandoah", "CGC_",      "CMS_",
+                                         "Gen", "Ser", "ParallelGC", "ParallelCo", "CollectFor"};
+    for (size_t i = 0; operation && i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(operation, starts[i])) return !g_str_has_prefix(operation, "Zombie");
+    return false;
+}
+
+void gcs_emit_safepoint(GcsAssembly *assembly, const char *operation, double reach_ms, double total_ms) {
+    GcsPiece *piece = &assembly->piece;
+    GcsSafepoint safepoint = {event_now(assembly, GCS_EVENT_SAFEPOINT), operation,
+                              piece->paused_since_safepoint || is_gc_operation(operation), reach_ms, total_ms};
+    if (!isnan(assembly->now.uptime_s) || !isnan(assembly->now.epoch_ms))
+        safepoint.at = gcs_event_ending_now(assembly, GCS_EVENT_SAFEPOINT, total_ms);
+    piece->paused_since_safepoint = false;
+    gcs_emit(assembly, &safepoint.at);
+}

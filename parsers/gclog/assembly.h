@@ -1,0 +1,124 @@
+/* The last stage: what the grammars find in one JVM's lines is put together into events, and events into pieces. */
+#pragma once
+
+#include "lib/model/gc_derive.h"
+#include "parsers/gclog/gclog.h"
+#include "parsers/gclog/grammar.h"
+#include "parsers/gclog/scan.h"
+
+#include <string.h>
+
+enum { GCS_NAME_BYTES = 80, GCS_PHASE_NAME_BYTES = 64, GCS_MAX_FRAMES = 8, GCS_OPEN_CYCLES = 2, GCS_QUOTED_BYTES = 500 };
+
+/* A pause with room for all it points to. */
+typedef struct {
+    GcsPause pause;
+    bool in_regions; /* G1's spaces are counts of regions so far */
+    GcsAgeTable ages;
+    GcsReferenceStats references;
+    GcsTlabStats tlab;
+    char name[GCS_NAME_BYTES], cause[GCS_NAME_BYTES];
+    GcsPhase phases[GCS_MAX_PHASES];
+    char phase_names[GCS_MAX_PHASES][GCS_PHASE_NAME_BYTES];
+} GcsDraft;
+
+typedef struct {
+    bool is_open;
+    bool has_ended; /* it waits only for lines that follow its end */
+    GcsCycle cycle;
+    GcsEvent end;
+    double young_live_bytes;
+    GcsReferenceStats references;
+    char cause[GCS_NAME_BYTES];
+} GcsCycleDraft;
+
+typedef enum { GCS_SUMMARY_NONE, GCS_SUMMARY_BEFORE, GCS_SUMMARY_AFTER, GCS_SUMMARY_EXIT } GcsSummary;
+
+/* An open bracket of a legacy record that will close with a duration. */
+typedef struct {
+    int space; /* the GcsSpaceId of the sizes in it; negative for a phase */
+    char name[GCS_PHASE_NAME_BYTES];
+} GcsFrame;
+
+/* All that starts anew with a piece. */
+typedef struct {
+    GcsSink *sink; /* NULL until the first line of GC content */
+    GcsDeriver *deriver;
+    GcsRunInfo info;
+    char *version, *flags;
+    bool is_described, is_past_header, was_rotated, names_collector;
+    uint64_t pause_count;
+    double launch_epoch_ms;         /* by the wrapper's first date */
+    double newest_collection_id;    /* of a pause that only a new collection starts with */
+    GcsEvent last_pause;
+    bool holds_pause;               /* `held` is complete but for lines that may follow its end */
+    bool paused_since_safepoint;
+    GcsCycleDraft cycles[GCS_OPEN_CYCLES];
+    char trigger[GCS_NAME_BYTES], operation[GCS_NAME_BYTES];
+    GcsSummary summary;
+    int reference_kind;             /* whose figures the next lines give */
+    int open_pauses;                /* unified: begun and not ended */
+    GcsEvent pause_start;           /* legacy Shenandoah's, where it is logged apart */
+    GcsFrame frames[GCS_MAX_FRAMES];
+    int depth;
+    bool times_are_concurrent;
+    char opening_line[GCS_QUOTED_BYTES]; /* of the open legacy record */
+} GcsPiece;
+
+struct GcsAssembly {
+    GcsLogOutput *output;
+    const char *series;
+    GcsPiece piece;
+    GcsDraft *draft, *held;
+    char *announced_flags; /* printed before the log began */
+    bool resumes;          /* a rotated file has begun, which may repeat the header */
+    GcsDateCache dates;
+
+    /* The line being read. */
+    GcsEvent now;
+    const char *text;
+    double wrapper_epoch_ms, gc_id;
+    char generation; /* 'Y', 'y', 'O' or 0 */
+    int indent;
+    bool is_phase_line; /* by its tags, or it has none */
+    bool is_detail;     /* debug or trace level */
+};
+
+GcsAssembly *gcs_assembly_new(GcsLogOutput *output);
+/* Ends the open piece. */
+void gcs_assembly_free(GcsAssembly *assembly);
+
+static inline bool gcs_assembly_reads(const GcsAssembly *assembly, GcsLogFormat format) {
+    return assembly->piece.sink && assembly->piece.info.format == format;
+}
+
+/* The line is a JVM's: opens a piece if there is none, or one of another format. */
+void gcs_piece_begin(GcsAssembly *assembly, GcsLogFormat format);
+/* Ends the piece and begins the next, in the same format. */
+void gcs_piece_restart(GcsAssembly *assembly);
+/* A line of a header: after collections it means a new JVM. */
+void gcs_piece_note_header(GcsAssembly *assembly, GcsLogFormat format);
+/* Takes `now` as a time at which the JVM ran, and gives it a date if the wrapper has one. */
+void gcs_piece_note_time(GcsAssembly *assembly);
+void gcs_piece_note_id(GcsAssembly *assembly);
+void gcs_piece_set_collector(GcsAssembly *assembly, GcsCollector collector);
+void gcs_piece_set_flags(GcsAssembly *assembly, const char *flags);
+void gcs_piece_set_version(GcsAssembly *assembly, const char *version, size_t length);
+/* Learns what the rule proves about the JVM, and reads the match. */
+void gcs_apply(GcsAssembly *assembly, const GcsMatch *match);
+
+void gcs_emit(GcsAssembly *assembly, const GcsEvent *event);
+/* The start of what ended now. */
+GcsEvent gcs_event_ending_now(const GcsAssembly *assembly, GcsEventType type, double duration_ms);
+void gcs_emit_notice(GcsAssembly *assembly, GcsNoticeKind kind, const char *text, double count);
+void gcs_emit_decision(GcsAssembly *assembly, const char *topic, const char *text);
+void gcs_emit_unread(GcsAssembly *assembly, const GcsEvent *at, const char *text);
+void gcs_emit_safepoint(GcsAssembly *assembly, const char *operation, double reach_ms, double total_ms);
+
+static inline char *gcs_copy_text(char *to, size_t room, const char *text, size_t length) {
+    length = MIN(length, room - 1);
+    to[length] = '\0';
+    return length ? memcpy(to, text, length) : to;
+}
+#define GCS_COPY_GROUP(to, match, group)                                                                               \
+    gcs_copy_text(to, sizeof(to), gcs_match_start(match, group), gcs_match_length(match, group))

@@ -1,0 +1,139 @@
+#include "parsers/gclog/cycles.h"
+#include "parsers/gclog/pauses.h"
+
+static GcsCollector collector_of(const GcsAssembly *assembly) { return assembly->piece.info.collector; }
+
+static void emit_cycle(GcsAssembly *assembly, GcsCycleDraft *draft) {
+    GcsCycle *cycle = &draft->cycle;
+    draft->is_open = false;
+    if (isnan(cycle->duration_ms)) cycle->duration_ms = round(1000 * (draft->end.uptime_s - cycle->at.uptime_s));
+    if (isnan(cycle->duration_ms)) cycle->duration_ms = draft->end.epoch_ms - cycle->at.epoch_ms;
+    if (isnan(cycle->at.uptime_s) && isnan(cycle->at.epoch_ms)) cycle->at = draft->end;
+    cycle->at.type = GCS_EVENT_CYCLE;
+    cycle->at.file = draft->end.file;
+    cycle->at.line = draft->end.line;
+    cycle->cause = *draft->cause ? draft->cause : NULL;
+    gcs_pause_release(assembly);
+    gcs_emit(assembly, &cycle->at);
+}
+
+void gcs_cycles_release(GcsAssembly *assembly) {
+    for (GcsCycleDraft *draft = assembly->piece.cycles; draft < assembly->piece.cycles + GCS_OPEN_CYCLES; draft++)
+        if (draft->is_open && draft->has_ended) emit_cycle(assembly, draft);
+}
+
+/* Only generational ZGC has two cycles open at once. */
+static GcsCycleDraft *find(GcsAssembly *assembly) {
+    GcsCycleDraft *cycles = assembly->piece.cycles;
+    if (collector_of(assembly) != GCS_COLLECTOR_ZGC) return cycles->is_open ? cycles : NULL;
+    for (int i = 0; i < GCS_OPEN_CYCLES; i++)
+        if (cycles[i].is_open && cycles[i].cycle.gc_id == assembly->gc_id) return &cycles[i];
+    return NULL;
+}
+
+static GcsCycleDraft *open_cycle(GcsAssembly *assembly) {
+    gcs_cycles_release(assembly);
+    GcsCycleDraft *draft = assembly->piece.cycles;
+    if (collector_of(assembly) == GCS_COLLECTOR_ZGC && draft->is_open &&
+        (!draft[1].is_open || draft[1].cycle.gc_id > draft->cycle.gc_id))
+        draft++;
+    *draft = (GcsCycleDraft){.is_open = true, .cycle = gcs_cycle_blank(), .end = assembly->now, .young_live_bytes = NAN};
+    draft->cycle.gc_id = assembly->gc_id;
+    return draft;
+}
+
+GcsCycleDraft *gcs_cycle_in_view(GcsAssembly *assembly) {
+    GcsCycleDraft *draft = find(assembly);
+    return draft ? draft : open_cycle(assembly);
+}
+
+GcsCycleDraft *gcs_cycle_begin(GcsAssembly *assembly) {
+    GcsCycleDraft *draft = collector_of(assembly) == GCS_COLLECTOR_ZGC ? gcs_cycle_in_view(assembly) : open_cycle(assembly);
+    draft->cycle.at = assembly->now;
+    return draft;
+}
+
+void gcs_cycle_end(GcsAssembly *assembly, GcsCycleDraft *draft, double duration_ms) {
+    draft->end = assembly->now;
+    draft->cycle.duration_ms = duration_ms;
+    if (!isnan(duration_ms)) draft->cycle.at = gcs_event_ending_now(assembly, GCS_EVENT_CYCLE, duration_ms);
+    emit_cycle(assembly, draft);
+}
+
+void gcs_cycle_abort(GcsAssembly *assembly) {
+    GcsCycleDraft *draft = find(assembly);
+    if (draft && !(draft->has_ended && collector_of(assembly) == GCS_COLLECTOR_CMS)) draft->cycle.is_aborted = true;
+}
+
+static void note_cms_pause(GcsAssembly *assembly, GcsPause *pause) {
+    GcsCycleDraft *draft = find(assembly);
+    if (pause->kind == GCS_PAUSE_INITIAL_MARK) gcs_cycle_begin(assembly)->cycle.at = pause->at;
+    if (pause->kind != GCS_PAUSE_FULL || !draft) return;
+    if (assembly->piece.info.format == GCS_LOG_UNIFIED) {
+        GcsCause cause = gcs_cause_of(pause->cause);
+        bool was_asked = cause == GCS_CAUSE_SYSTEM_GC || cause == GCS_CAUSE_INSPECTION;
+        pause->marks |= was_asked ? GCS_MARK_CONCURRENT_MODE_INTERRUPTED : GCS_MARK_CONCURRENT_MODE_FAILURE;
+    }
+    draft->cycle.is_aborted = true;
+    draft->end = pause->at;
+    emit_cycle(assembly, draft);
+}
+
+/* Shenandoah logs no end of a cycle: it is over when the next begins. */
+static void note_shenandoah_pause(GcsAssembly *assembly, GcsPause *pause) {
+    GcsPiece *piece = &assembly->piece;
+    GcsCycleDraft *draft = find(assembly);
+    bool stops_world = pause->kind == GCS_PAUSE_FULL || pause->kind == GCS_PAUSE_DEGENERATED;
+    if (!stops_world && pause->kind != GCS_PAUSE_INITIAL_MARK) return;
+    if (draft) emit_cycle(assembly, draft);
+    if (stops_world) {
+        if (!*assembly->draft->cause && *piece->trigger)
+            pause->cause = memcpy(assembly->draft->cause, piece->trigger, sizeof piece->trigger);
+    } else {
+        draft = gcs_cycle_begin(assembly);
+        draft->cycle.at = pause->at;
+        if (strstr(pause->name, "(Young)") || strstr(pause->name, "(Old)")) draft->cycle.kind = GCS_CYCLE_YOUNG;
+        piece->info.is_generational |= draft->cycle.kind == GCS_CYCLE_YOUNG;
+        memcpy(draft->cause, piece->trigger, sizeof draft->cause);
+    }
+    *piece->trigger = '\0';
+}
+
+void gcs_cycles_note_pause(GcsAssembly *assembly, GcsPause *pause) {
+    switch (collector_of(assembly)) {
+    case GCS_COLLECTOR_CMS:
+        gcs_cycles_release(assembly);
+        note_cms_pause(assembly, pause);
+        break;
+    case GCS_COLLECTOR_SHENANDOAH: note_shenandoah_pause(assembly, pause); break;
+    default: break;
+    }
+}
+
+static void note_shenandoah_phase(GcsAssembly *assembly, const char *name, GcsOccupancy heap) {
+    GcsCycleDraft *draft = find(assembly);
+    if (!draft || (g_str_has_prefix(name, "Concurrent reset") && !strstr(name, "after")) || strstr(name, "uncommit")) return;
+    GcsCycle *cycle = &draft->cycle;
+    draft->end = assembly->now;
+    if (isnan(cycle->heap.before)) cycle->heap.before = heap.before;
+    if (isnan(heap.after) || !g_str_has_prefix(name, "Concurrent cleanup")) return;
+    cycle->heap.after = heap.after;
+    cycle->heap.capacity = heap.capacity;
+    cycle->reclaimed_bytes = fmax(cycle->reclaimed_bytes, 0) + fmax(heap.before - heap.after, 0);
+    draft->has_ended = assembly->held->pause.kind == GCS_PAUSE_RELOCATE;
+}
+
+void gcs_cycles_note_phase(GcsAssembly *assembly, const char *name, size_t length, double duration_ms, GcsOccupancy heap) {
+    char text[GCS_NAME_BYTES + 3] = {assembly->generation, ':', ' '};
+    gcs_copy_text(text + (assembly->generation ? 3 : 0), GCS_NAME_BYTES, name, length);
+    GcsConcurrentPhase phase = {gcs_event_ending_now(assembly, GCS_EVENT_CONCURRENT_PHASE, duration_ms), text,
+                                assembly->gc_id, duration_ms};
+    gcs_emit(assembly, &phase.at);
+    if (g_str_equal(text, "Concurrent Sweep")) gcs_piece_set_collector(assembly, GCS_COLLECTOR_CMS);
+    if (collector_of(assembly) == GCS_COLLECTOR_SHENANDOAH) note_shenandoah_phase(assembly, text, heap);
+    bool is_reset = g_str_equal(text, "Concurrent Reset") || g_str_has_suffix(text, "CMS-concurrent-reset");
+    GcsCycleDraft *draft = is_reset && collector_of(assembly) == GCS_COLLECTOR_CMS ? find(assembly) : NULL;
+    if (!draft) return;
+    draft->has_ended = true;
+    draft->end = assembly->now;
+}

@@ -1,0 +1,60 @@
+/* A grammar is a table of rules. A text meets only the rules whose literal it starts with, in the table's order. */
+#pragma once
+
+#include "lib/model/gc_event.h"
+
+#include <pcre2.h>
+
+typedef struct GcsAssembly GcsAssembly;
+typedef struct GcsRule GcsRule;
+
+typedef struct {
+    const GcsRule *rule;
+    const char *text; /* from the literal on */
+    const char *end;  /* of what matched */
+    const PCRE2_SIZE *groups;
+    int group_count;
+} GcsMatch;
+
+typedef enum {
+    GCS_RULE_HEADER = 1 << 0, /* a JVM writes it at its start */
+    GCS_RULE_PROOF = 1 << 1,  /* no application writes it, so it needs no decorators to be believed */
+} GcsRuleFlag;
+
+struct GcsRule {
+    const char *literal; /* may be empty: such rules are tried last */
+    const char *pattern; /* what must follow the literal, or NULL */
+    const char *sample;  /* of what follows; a test matches it */
+    void (*read)(GcsAssembly *assembly, const GcsMatch *match); /* NULL: known, and of no use */
+    int argument;                                               /* for `read` */
+    GcsCollector collector;                                     /* the only one that writes it */
+    uint8_t jdk_min, jdk_max;
+    uint8_t flags;
+};
+
+#define GCS_NUMBER "(\\d+(?:[.,]\\d+)?)"
+#define GCS_SIZE "(\\d+(?:[.,]\\d+)?[BKMG])"
+#define GCS_CHANGE GCS_SIZE "->" GCS_SIZE "\\(" GCS_SIZE "\\)"
+
+typedef struct GcsGrammarIndex GcsGrammarIndex;
+
+/* One thread at a time may use a grammar. Patterns are compiled when first needed. */
+typedef struct {
+    const GcsRule *rules;
+    size_t count;
+    GcsGrammarIndex *index;
+} GcsGrammar;
+
+#define GCS_GRAMMAR(table) {table, G_N_ELEMENTS(table), NULL}
+
+/* `match` holds until the grammar's next match. */
+bool gcs_grammar_match(GcsGrammar *grammar, const char *text, size_t length, GcsMatch *match);
+/* Whether some rule's literal starts with `first`: a flag for each byte. */
+const bool *gcs_grammar_starts(GcsGrammar *grammar);
+
+/* Groups count from 1. One that did not take part gives NULL or NaN. */
+const char *gcs_match_start(const GcsMatch *match, int group);
+size_t gcs_match_length(const GcsMatch *match, int group);
+double gcs_match_number(const GcsMatch *match, int group);
+double gcs_match_bytes(const GcsMatch *match, int group);
+GcsOccupancy gcs_match_change(const GcsMatch *match, int first_group); /* GCS_CHANGE */
