@@ -20,6 +20,7 @@ typedef struct {
     GcsSink *next;
     GcsFigures sums;
     double promotion_ratio; /* of eden, lately; it stands in where a pause hides its promotion */
+    double region_bytes;
     GArray *durations;
 } GcsTally;
 
@@ -33,5 +34,6 @@ GcsFigures gcs_figures_of_run(const GcsRun *run);
 bool gcs_pause_evacuates(const GcsPause *pause);
 /* What a pause that evacuates moved to old. NaN when it is mixed or failed, or the log does not tell. */
 double gcs_pause_stated_promotion(const GcsPause *pause);
-/* What it left in the survivor space: the age table's total, or else the space's use. */
-double gcs_pause_survivor_bytes(const GcsPause *pause);
+/* What it left in the survivor space: the age table's total, or else the space's use. G1 states that in whole regions
+ * of `region_bytes`, which is NaN for other collectors. */
+double gcs_pause_survivor_bytes(const GcsPause *pause, double region_bytes);

@@ -1,0 +1,249 @@
+#include "analysis/gc/replay/history.h"
+
+#include "analysis/gc/replay/readings.h"
+#include "analysis/gc/replay/samples.h"
+#include "analysis/gc/replay/setup.h"
+#include "analysis/gc/replay_figures.h"
+#include "lib/engine/policy.h"
+
+/* A survivor space this full has overflowed: the rest is the ends of the threads' copying buffers. */
+static const double FULL_SHARE = 0.95, G1_FULL_SHARE = 0.88, ADAPTIVE_FULL_SHARE = 0.97;
+static const double TENURED_TOLERANCE = 1.05, TENURED_SLACK_BYTES = 50 * GCS_KIB;
+static const double UNTIMED_PAUSE_SHARE = 0.02; /* of the time, assumed for a log without time stamps */
+static const double LEAST_OLD_OBJECT_BYTES = 256 * GCS_KIB;
+enum { MOST_OLD_OBJECTS_PER_STEP = 64 };
+
+static bool is_g1(const GcsHeapConfig *config) { return config->collector == GCS_COLLECTOR_G1; }
+
+static double eden_allocation(const GcsPause *pause, const GcsPause *previous, const GcsHeapConfig *config) {
+    const GcsOccupancy *space = pause->space;
+    double eden = space[GCS_SPACE_EDEN].before;
+    if (isnan(eden) && previous) eden = space[GCS_SPACE_YOUNG].before - previous->space[GCS_SPACE_YOUNG].after;
+    if (isnan(eden) && previous) eden = space[GCS_SPACE_HEAP].before - previous->space[GCS_SPACE_HEAP].after;
+    if (isnan(eden)) eden = space[GCS_SPACE_YOUNG].before - space[GCS_SPACE_YOUNG].after;
+    /* A full collection leaves in eden what old has no room for. */
+    bool follows_full = previous && previous->kind == GCS_PAUSE_FULL && !is_g1(config);
+    if (follows_full && space[GCS_SPACE_YOUNG].before >= 0 && previous->space[GCS_SPACE_YOUNG].after > 0)
+        eden = space[GCS_SPACE_YOUNG].before - previous->space[GCS_SPACE_YOUNG].after;
+    if (previous && (previous->marks & GCS_MARK_PROMOTION_FAILED) && previous->kind != GCS_PAUSE_FULL) return 0;
+    return fmin(fmax(eden, 0), (double)config->max_heap_bytes);
+}
+
+static double survivor_capacity(const GcsRun *run, size_t index, const GcsHeapConfig *config) {
+    const GcsPause *pause = &run->pauses[index];
+    double stated = pause->space[GCS_SPACE_SURVIVOR].capacity, region = (double)config->g1.region_bytes;
+    if (!isnan(stated)) return stated;
+    if (config->parallel.adaptive) return gcs_logged_survivor_capacity(run, index);
+    if (pause->desired_survivor_bytes > 0 && config->target_survivor_percent)
+        return pause->desired_survivor_bytes * 100 / config->target_survivor_percent;
+    if (is_g1(config)) return ceil(pause->space[GCS_SPACE_YOUNG].before / region / config->survivor_ratio) * region;
+    double unit = (double)config->alignment_bytes, young = pause->space[GCS_SPACE_YOUNG].capacity;
+    return fmax(floor((young + unit) / (config->survivor_ratio + 1) / unit), 1) * unit;
+}
+
+static void list_steps(GcsHistory *history, const GcsRun *run, const GcsHeapConfig *config) {
+    history->steps = g_new0(GcsStep, run->pause_count);
+    const GcsPause *previous = NULL;
+    double clock = 0;
+    for (size_t i = 0; i < run->pause_count; i++) {
+        const GcsPause *pause = &run->pauses[i];
+        bool has_young_inside = (pause->marks & GCS_MARK_CONTAINS_YOUNG) && !isnan(pause->space[GCS_SPACE_YOUNG].after);
+        if (!gcs_pause_evacuates(pause) && pause->kind != GCS_PAUSE_FULL && !has_young_inside) continue;
+        bool is_first = previous ? previous->at.segment != pause->at.segment : !history->begins_at_launch;
+        GcsStep *step = &history->steps[history->step_count++];
+        *step = (GcsStep){.from = clock,
+                          .to = clock + eden_allocation(pause, is_first ? NULL : previous, config),
+                          .survivor_bytes = gcs_pause_survivor_bytes(pause, history->region_bytes),
+                          .survivor_capacity_bytes = survivor_capacity(run, i, config),
+                          .promoted_bytes = gcs_pause_stated_promotion(pause),
+                          .ages = pause->marks & GCS_MARK_AGES_ARE_PREVIOUS ? NULL : pause->ages,
+                          .is_first = is_first,
+                          .pause = pause};
+        step->is_blind = pause->kind == GCS_PAUSE_FULL || isnan(step->survivor_bytes) || step->to <= step->from ||
+                         (pause->marks & (GCS_MARK_PROMOTION_FAILED | GCS_MARK_EVACUATION_FAILURE));
+        if (previous && !is_first && pause->ages && !step->ages && !step[-1].is_blind) {
+            GcsPause shifted = {.ages = step[-1].ages = pause->ages};
+            step[-1].survivor_bytes = gcs_pause_survivor_bytes(&shifted, NAN);
+        }
+        clock = step->to;
+        previous = pause;
+    }
+    double last_eden = run->is_narrowed ? NAN : run->info.exit[GCS_SPACE_EDEN].after;
+    if (isnan(last_eden) && previous && !run->is_narrowed)
+        last_eden = run->info.exit[GCS_SPACE_YOUNG].after - previous->space[GCS_SPACE_YOUNG].after;
+    /* Without the JVM's last words the run is taken to end a third of an eden after its last pause. */
+    history->total_bytes = clock + (last_eden >= 0 ? fmin(last_eden, (double)config->max_heap_bytes) : clock / (double)MAX(history->step_count, 1) / 3);
+}
+
+static void find_thresholds(GcsHistory *history, const GcsHeapConfig *config) {
+    double next = history->begins_at_launch ? config->initial_tenuring_threshold : NAN;
+    for (size_t i = 0; i < history->step_count; i++) {
+        GcsStep *step = &history->steps[i];
+        double printed = step->pause->tenuring_threshold, threshold = is_g1(config) ? printed : next;
+        if (config->collector == GCS_COLLECTOR_PARALLEL && isnan(threshold)) {
+            /* An adaptive threshold falls for as long as young pauses cost more than full ones. */
+            double fallen = history->begins_at_launch ? fmax((double)i + 1 - GCS_ADAPTIVE_FIRST_PAUSE, 0) : INFINITY;
+            threshold = config->initial_tenuring_threshold;
+            if (config->parallel.adaptive) threshold = fmax(threshold - fallen, fmin(threshold, 1));
+        }
+        step->threshold = isnan(threshold) ? -1 : (int)CLAMP(threshold, 0, GCS_MAX_AGE);
+        if (!step->is_blind) next = printed;
+    }
+}
+
+static bool has_overflowed(const GcsStep *step, const GcsStep *previous, const GcsHistory *history, const GcsHeapConfig *config) {
+    double share = is_g1(config) ? G1_FULL_SHARE : config->parallel.adaptive ? ADAPTIVE_FULL_SHARE : FULL_SHARE;
+    if (step->threshold == 0 || step->survivor_bytes > share * step->survivor_capacity_bytes) return true;
+    if (is_g1(config) && !step->ages) return step->pause->space[GCS_SPACE_SURVIVOR].after >= step->survivor_capacity_bytes;
+    if (step->is_first || !step->ages || step->threshold < 0) return false;
+    bool had_survivors = previous && !previous->is_blind;
+    if (had_survivors && !previous->ages) return false;
+    double tenured = 0;
+    for (int age = step->threshold; had_survivors && age <= GCS_MAX_AGE; age++) tenured += previous->ages->bytes[age];
+    return step->promoted_bytes > TENURED_TOLERANCE * tenured + fmax(TENURED_SLACK_BYTES, history->region_bytes);
+}
+
+static void summarise_survival(GcsHistory *history, const GcsHeapConfig *config) {
+    g_autoptr(GArray) edens = gcs_samples_new();
+    double survivors = 0, squares = 0, unused_share = 0, overflows = 0, tables = 0;
+    for (size_t i = 0; i < history->step_count; i++) {
+        GcsStep *step = &history->steps[i];
+        if (step->is_blind) continue;
+        step->has_overflowed = has_overflowed(step, i ? step - 1 : NULL, history, config);
+        history->seeing_count++;
+        tables += step->ages != NULL;
+        survivors += step->ages && step->threshold ? step->ages->bytes[1] : step->threshold ? step->survivor_bytes : fmax(step->promoted_bytes, 0);
+        gcs_samples_add(edens, step->to - step->from);
+        squares += (step->to - step->from) * (step->to - step->from);
+        double unused = 1 - step->survivor_bytes / step->survivor_capacity_bytes;
+        if (!step->has_overflowed || !(unused < 0.25)) continue;
+        unused_share += fmax(unused, 0);
+        overflows++;
+    }
+    if (!history->seeing_count) return;
+    history->has_ages = 2 * tables > (double)history->seeing_count;
+    history->typical_eden_bytes = is_g1(config) ? squares / history->steps[history->step_count - 1].to : gcs_samples_median(edens, 0);
+    history->typical_survivor_bytes = fmax(survivors / (double)history->seeing_count, 1e-5 * history->typical_eden_bytes);
+    history->habits.survivor_unused_share = overflows > 0 ? unused_share / overflows : 0;
+}
+
+/* Steps whose length in time is unknown run at the mean rate of the others. */
+static void time_steps(GcsHistory *history, const GcsRun *run) {
+    double timed_s = 0, timed_bytes = 0, paused_ms = 0;
+    const GcsPause *summed = run->pauses;
+    double resumed_s = history->begins_at_launch ? run->start_s : NAN;
+    for (size_t i = 0; i < history->step_count; i++) {
+        GcsStep *step = &history->steps[i];
+        double stopped_ms = 0;
+        for (; summed < step->pause; summed++) stopped_ms += fmax(summed->duration_ms, 0);
+        double seconds = step->pause->at.time_s - resumed_s - stopped_ms / 1000;
+        step->end_s = step->is_first || isnan(seconds) ? NAN : fmax(seconds, 0);
+        resumed_s = step->pause->at.time_s;
+        paused_ms += stopped_ms;
+        if (isnan(step->end_s)) continue;
+        timed_s += step->end_s;
+        timed_bytes += step->to - step->from;
+    }
+    double s_per_byte = timed_s > 0 && timed_bytes > 0 ? timed_s / timed_bytes : fmax(paused_ms, 1) / 1000 / UNTIMED_PAUSE_SHARE / history->total_bytes;
+    double total_s = 0, clock = 0;
+    for (size_t i = 0; i < history->step_count; i++) {
+        GcsStep *step = &history->steps[i];
+        total_s += isnan(step->end_s) || timed_s <= 0 ? s_per_byte * (step->to - step->from) : step->end_s;
+        step->end_s = total_s;
+        clock = step->to;
+    }
+    history->total_s = total_s + s_per_byte * (history->total_bytes - clock);
+}
+
+/* Objects that bypass eden: G1's humongous ones, and those over PretenureSizeThreshold, which are taken to die soon. */
+static void follow_large_objects(GcsHistory *history, const GcsHeapConfig *config) {
+    double allocated = 0, held = 0, least = INFINITY, lasting = history->begins_at_launch ? 0 : NAN;
+    for (size_t i = 0; i < history->step_count; i++) lasting = fmin(lasting, history->steps[i].pause->space[GCS_SPACE_HUMONGOUS].after);
+    for (size_t i = 0; i < history->step_count; i++) {
+        GcsStep *step = &history->steps[i];
+        const GcsOccupancy *humongous = &step->pause->space[GCS_SPACE_HUMONGOUS];
+        double added = humongous->before - lasting - held;
+        if (isnan(added) && (is_g1(config) || config->pretenure_bytes)) {
+            added = step->pause->allocated_bytes - (step->to - step->from);
+            if (is_g1(config) && added < history->region_bytes / 2) added = 0;
+            if (is_g1(config) && added > 0) step->promoted_bytes = NAN; /* old's figures include them up to JDK 8 */
+        }
+        added = fmin(fmax(added, 0), (double)config->max_heap_bytes);
+        if (added > 0) least = fmin(least, added);
+        allocated += added;
+        if (!isnan(humongous->after)) held = CLAMP(humongous->after - lasting, 0, held + added);
+        step->humongous_allocated_bytes = allocated;
+        step->humongous_freed_bytes = allocated - held;
+    }
+    history->lasting_humongous_bytes = fmax(lasting, 0);
+    if (allocated <= 0) return;
+    double region = history->region_bytes, mean = allocated / (double)history->step_count;
+    /* The least growth between two pauses is one object, unless they come too often for that ever to be seen. */
+    double unit = fmax(fmin(least, fmax(mean / 8, region)), mean / MOST_OLD_OBJECTS_PER_STEP);
+    if (least >= mean) unit = least;
+    history->humongous_unit_bytes = region > 0 ? ceil(unit / region) * region : fmax(fmax(unit, LEAST_OLD_OBJECT_BYTES), (double)config->pretenure_bytes);
+    history->humongous_object_bytes = history->humongous_unit_bytes - region / 4;
+}
+
+static void list_requests(GcsHistory *history, const GcsHeapConfig *config) {
+    GArray *requests = g_array_new(FALSE, FALSE, sizeof(GcsRequest));
+    for (size_t i = 0; i < history->step_count; i++) {
+        const GcsPause *pause = history->steps[i].pause;
+        if (pause->kind != GCS_PAUSE_FULL && !(pause->marks & GCS_MARK_CONCURRENT_START)) continue;
+        GcsRequest request = {.at_bytes = history->steps[i].to,
+                              .metaspace_bytes = fmax(pause->space[GCS_SPACE_METASPACE].before, (double)config->metaspace_trigger_bytes)};
+        switch (pause->cause_id) {
+        case GCS_CAUSE_SYSTEM_GC: request.kind = GCS_REQUEST_SYSTEM_GC; break;
+        case GCS_CAUSE_INSPECTION: request.kind = GCS_REQUEST_INSPECTION; break;
+        case GCS_CAUSE_METADATA:
+        case GCS_CAUSE_LAST_DITCH: request.kind = GCS_REQUEST_METASPACE; break;
+        case GCS_CAUSE_PERIODIC: request.kind = GCS_REQUEST_CYCLE; break;
+        default: continue;
+        }
+        g_array_append_val(requests, request);
+    }
+    history->request_count = requests->len;
+    history->requests = (GcsRequest *)(void *)g_array_free(requests, FALSE);
+}
+
+static void observe_heap(GcsHistory *history, const GcsHeapConfig *config) {
+    double unused = 0, filled = 0;
+    history->least_used_bytes = INFINITY;
+    for (size_t i = 0; i < history->step_count; i++) {
+        const GcsStep *step = &history->steps[i];
+        const GcsOccupancy *space = step->pause->space;
+        history->least_used_bytes = fmin(history->least_used_bytes, gcs_step_used_bytes(history, step));
+        history->habits.archive_bytes = fmax(history->habits.archive_bytes, space[GCS_SPACE_ARCHIVE].after);
+        if (is_g1(config) && history->begins_at_launch && i < GCS_FIRST_EDENS) history->habits.first_eden_bytes[i] = step->to - step->from;
+        if (is_g1(config) || !i || step->is_blind || step->pause->cause_id > GCS_CAUSE_ERGONOMICS) continue;
+        double eden = step[-1].pause->space[GCS_SPACE_EDEN].capacity;
+        if (isnan(eden) && !config->parallel.adaptive) eden = step[-1].pause->space[GCS_SPACE_YOUNG].capacity - step[-1].survivor_capacity_bytes;
+        if (!(eden - (step->to - step->from) < eden / 4)) continue;
+        unused += eden - (step->to - step->from);
+        filled++;
+    }
+    history->habits.eden_unused_bytes = unused > 0 ? unused / filled : 0;
+    if (history->begins_at_launch) return;
+    const GcsOccupancy *first = history->steps[0].pause->space;
+    history->start_old_bytes = fmax(first[GCS_SPACE_OLD].before, 0) + history->lasting_humongous_bytes;
+    history->start_heap_bytes = fmax(first[GCS_SPACE_HEAP].capacity, 0) + (is_g1(config) ? 0 : fmax(history->steps[0].survivor_capacity_bytes, 0));
+}
+
+void gcs_history_read(GcsHistory *history, const GcsRun *run, const GcsHeapConfig *config) {
+    *history = (GcsHistory){.begins_at_launch = gcs_run_begins_at_launch(run), .region_bytes = (double)config->g1.region_bytes};
+    list_steps(history, run, config);
+    if (!(history->total_bytes > 0)) return;
+    find_thresholds(history, config);
+    follow_large_objects(history, config);
+    summarise_survival(history, config);
+    time_steps(history, run);
+    list_requests(history, config);
+    observe_heap(history, config);
+    gcs_readings_take(history, run, config);
+}
+
+void gcs_history_clear(GcsHistory *history) {
+    g_free(history->steps);
+    g_free(history->readings);
+    g_free(history->requests);
+}

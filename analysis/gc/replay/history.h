@@ -1,0 +1,47 @@
+/* What a log shows of the application, on the clock of bytes allocated in eden. */
+#pragma once
+
+#include "lib/engine/engine.h"
+#include "lib/model/gc_run.h"
+
+/* The allocation before one pause that emptied eden, and what that pause did with it. */
+typedef struct {
+    double from, to;
+    double end_s; /* the time that the application has run by `to`, pauses left out */
+    double survivor_bytes, survivor_capacity_bytes;
+    double promoted_bytes;   /* NaN when the pause hides it */
+    const GcsAgeTable *ages; /* NULL when none is logged */
+    int threshold;           /* in force during the pause; -1 when it is not logged */
+    bool is_blind;           /* a full or failed collection, which shows nothing about survival */
+    bool is_first;           /* the pauses before it are not in the log */
+    bool has_overflowed;     /* so what was promoted is of every age */
+    double humongous_allocated_bytes, humongous_freed_bytes; /* running totals */
+    const GcsPause *pause;
+} GcsStep;
+
+/* The live data at one moment, without humongous objects. */
+typedef struct {
+    double clock, bytes;
+    double spread; /* the standard deviation of its logarithm */
+} GcsReading;
+
+typedef struct {
+    GcsStep *steps;
+    GcsReading *readings; /* a few dozen at most, spread over the run */
+    GcsRequest *requests;
+    size_t step_count, reading_count, request_count;
+    size_t seeing_count; /* of the steps, those that are not blind */
+
+    double total_bytes, total_s;
+    double typical_eden_bytes, typical_survivor_bytes;
+    double region_bytes; /* 0 unless the log counts in regions */
+    double start_old_bytes, start_heap_bytes, least_used_bytes;
+    double humongous_unit_bytes, humongous_object_bytes;
+    double lasting_humongous_bytes; /* there all through a log that begins mid-run, and counted as old data */
+    bool begins_at_launch, has_ages;
+    GcsHabits habits;
+} GcsHistory;
+
+/* The steps point into `run`. */
+void gcs_history_read(GcsHistory *history, const GcsRun *run, const GcsHeapConfig *config);
+void gcs_history_clear(GcsHistory *history);

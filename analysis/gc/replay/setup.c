@@ -1,0 +1,253 @@
+#include "analysis/gc/replay/setup.h"
+
+#include "analysis/gc/replay/samples.h"
+#include "analysis/gc/replay_figures.h"
+#include "analysis/gc/timeline.h"
+#include "lib/engine/policy.h"
+
+static const double SIZE_TOLERANCE = 0.03, LARGEST_SIZE_BYTES = 0x1p44;
+enum { USUAL_JDK = 17, LAST_LEGACY_JDK = 8, PAUSES_TO_TRUST_A_CONSTANT = 8, MOST_CPUS = 4096, MOST_RATIO = 1 << 16 };
+
+typedef struct {
+    GcsSetup *setup;
+    const GcsRun *run;
+    bool is_g1;
+    /* Over all pauses. The heap and the young generation include both survivor spaces. */
+    double first_heap, least_heap, most_heap, first_young, least_young, most_young, most_old;
+    double survivor_ratio, max_threshold;
+    bool prints_threshold, has_steady_survivors;
+    size_t young_pauses;
+} Evidence;
+
+bool gcs_run_begins_at_launch(const GcsRun *run) {
+    if (run->is_narrowed && run->pause_count) return run->pauses[0].gc_id == 0;
+    return run->info.from_launch || (run->info.format == GCS_LOG_SIMULATED && run->info.has_header);
+}
+
+double gcs_logged_survivor_capacity(const GcsRun *run, size_t index) {
+    const GcsPause *pause = &run->pauses[index];
+    if (!isnan(pause->space[GCS_SPACE_SURVIVOR].capacity) || run->info.collector == GCS_COLLECTOR_G1)
+        return pause->space[GCS_SPACE_SURVIVOR].capacity;
+    /* The young generation's capacity is eden and one survivor space, and the next pause comes when eden is full. */
+    for (size_t i = index + 1; i < run->pause_count && i <= index + 3; i++) {
+        const GcsPause *next = &run->pauses[i];
+        if (next->kind > GCS_PAUSE_FULL) continue;
+        double rest = pause->space[GCS_SPACE_YOUNG].capacity - next->space[GCS_SPACE_EDEN].before;
+        return next->cause_id <= GCS_CAUSE_ERGONOMICS && rest > 0 ? rest : NAN;
+    }
+    return NAN;
+}
+
+static double survivor_ratio_of(const Evidence *evidence, size_t index) {
+    const GcsPause *pause = &evidence->run->pauses[index];
+    double survivor = gcs_logged_survivor_capacity(evidence->run, index);
+    bool is_exact = !isnan(pause->space[GCS_SPACE_SURVIVOR].capacity) || evidence->run->info.collector == GCS_COLLECTOR_PARALLEL;
+    /* Half is the default TargetSurvivorRatio; a size that is far from the other estimate shows another. */
+    if (!is_exact && fabs(2 * pause->desired_survivor_bytes / survivor - 1) < 0.3) survivor = 2 * pause->desired_survivor_bytes;
+    return pause->space[GCS_SPACE_YOUNG].capacity / survivor - 1;
+}
+
+static void gather_sizes(Evidence *evidence) {
+    const GcsRun *run = evidence->run;
+    bool is_parallel = run->info.collector == GCS_COLLECTOR_PARALLEL;
+    for (size_t i = 0; i < run->pause_count; i++) {
+        const GcsOccupancy *space = run->pauses[i].space;
+        if (run->pauses[i].kind > GCS_PAUSE_FULL) continue;
+        double spare = space[GCS_SPACE_YOUNG].capacity / (evidence->survivor_ratio + 1);
+        if (is_parallel && !evidence->has_steady_survivors) spare = gcs_logged_survivor_capacity(run, i);
+        if (evidence->is_g1) spare = 0;
+        double heap = space[GCS_SPACE_HEAP].capacity + spare, young = space[GCS_SPACE_YOUNG].capacity + spare;
+        if (isnan(evidence->first_heap)) evidence->first_heap = heap;
+        if (isnan(evidence->first_young)) evidence->first_young = young;
+        evidence->least_heap = fmin(evidence->least_heap, heap);
+        evidence->most_heap = fmax(evidence->most_heap, fmax(heap, space[GCS_SPACE_HEAP].capacity));
+        evidence->least_young = fmin(evidence->least_young, young);
+        evidence->most_young = fmax(evidence->most_young, fmax(young, space[GCS_SPACE_YOUNG].capacity));
+        evidence->most_old = fmax(evidence->most_old, space[GCS_SPACE_OLD].capacity);
+    }
+}
+
+static Evidence gather(GcsSetup *setup, const GcsRun *run) {
+    Evidence evidence = {setup, run, run->info.collector == GCS_COLLECTOR_G1, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    g_autoptr(GArray) ratios = gcs_samples_new();
+    g_autoptr(GArray) capacities = gcs_samples_new();
+    for (size_t i = 0; i < run->pause_count; i++) {
+        const GcsPause *pause = &run->pauses[i];
+        if (!gcs_pause_evacuates(pause)) continue;
+        evidence.young_pauses++;
+        evidence.max_threshold = fmax(evidence.max_threshold, pause->max_tenuring_threshold);
+        evidence.prints_threshold |= !isnan(pause->tenuring_threshold);
+        gcs_samples_add(capacities, pause->space[GCS_SPACE_YOUNG].capacity);
+        if (!evidence.is_g1) gcs_samples_add(ratios, survivor_ratio_of(&evidence, i));
+        /* G1 rounds its survivor limit up, so no pause shows more than the true ratio. */
+        if (evidence.is_g1 && pause->space[GCS_SPACE_SURVIVOR].capacity >= 2 * run->info.region_bytes)
+            gcs_samples_add(ratios, pause->space[GCS_SPACE_YOUNG].before / (pause->space[GCS_SPACE_SURVIVOR].capacity - run->info.region_bytes / 2));
+    }
+    evidence.survivor_ratio = fmax(gcs_samples_percentile(ratios, evidence.is_g1 ? 70 : 50, 8), 1);
+    evidence.has_steady_survivors = gcs_samples_percentile(capacities, 0, 0) == gcs_samples_percentile(capacities, 100, 1);
+    gather_sizes(&evidence);
+    return evidence;
+}
+
+static GcsMachine machine_of(const Evidence *evidence) {
+    const GcsRunInfo *info = &evidence->run->info;
+    int jdk = info->format == GCS_LOG_LEGACY ? LAST_LEGACY_JDK : USUAL_JDK;
+    if (info->jdk_max) jdk = MIN(jdk, info->jdk_max);
+    double cpus = info->cpus > 0 ? info->cpus : info->parallel_workers;
+    for (size_t i = 0; !(info->cpus > 0) && i < evidence->run->pause_count; i++) cpus = fmax(cpus, evidence->run->pauses[i].workers);
+    double percent = gcs_jvm_flags_number(evidence->setup->stated, "MaxRAMPercentage", NAN), memory = info->memory_bytes;
+    /* In a container the JVM may print the host's memory. */
+    if (percent > 0 && !gcs_jvm_flags_has(evidence->setup->stated, "MaxHeapSize") && (info->heap_max_bytes > 0 || !(memory > 0)))
+        memory = (info->heap_max_bytes > 0 ? info->heap_max_bytes : evidence->most_heap) * 100 / percent;
+    return (GcsMachine){.jdk = (unsigned)MAX(jdk, info->jdk_min),
+                        .jdk_update = G_MAXUINT,
+                        .cpus = cpus > 0 ? (unsigned)fmin(cpus, MOST_CPUS) : 0,
+                        .memory_bytes = memory > 0 ? (uint64_t)fmin(memory, LARGEST_SIZE_BYTES) : 0};
+}
+
+static bool is_stated(const Evidence *evidence, const char *name) { return gcs_jvm_flags_has(evidence->setup->stated, name); }
+static bool differs(double logged, uint64_t configured) { return fabs(logged - (double)configured) > SIZE_TOLERANCE * logged; }
+
+static bool configure(GcsSetup *setup, GError **error) {
+    return gcs_heap_config_from_flags(&setup->config, setup->flags, &setup->machine, error);
+}
+
+static void infer_bytes(const Evidence *evidence, const char *name, double bytes) {
+    if (is_stated(evidence, name) || !(bytes > 0)) return;
+    double unit = bytes >= 8.0 * GCS_MIB ? GCS_MIB : 64.0 * GCS_KIB;
+    uint64_t rounded = (uint64_t)(round(fmin(bytes, 2 * LARGEST_SIZE_BYTES) / unit) * unit);
+    gcs_jvm_flags_set_bytes(evidence->setup->inferred, name, rounded);
+    gcs_jvm_flags_set_bytes(evidence->setup->flags, name, rounded);
+}
+
+static void infer_number(GcsSetup *setup, const char *name, double number) {
+    if (gcs_jvm_flags_has(setup->stated, name)) return;
+    gcs_jvm_flags_set_number(setup->inferred, name, round(number));
+    gcs_jvm_flags_set_number(setup->flags, name, round(number));
+}
+
+static void infer_switch(const Evidence *evidence, const char *name, bool is_on) {
+    if (is_stated(evidence, name)) return;
+    gcs_jvm_flags_set_bool(evidence->setup->inferred, name, is_on);
+    gcs_jvm_flags_set_bool(evidence->setup->flags, name, is_on);
+}
+
+static bool infer_heap(const Evidence *evidence, GError **error) {
+    GcsSetup *setup = evidence->setup;
+    const GcsRunInfo *info = &evidence->run->info;
+    double most = evidence->is_g1 ? evidence->most_heap : fmax(evidence->most_heap, evidence->most_young + evidence->most_old);
+    bool follows_memory = is_stated(evidence, "MaxRAMPercentage") || is_stated(evidence, "MaxRAMFraction") || is_stated(evidence, "MaxRAM");
+    setup->guesses_max_heap = !(info->heap_max_bytes > 0) && !is_stated(evidence, "MaxHeapSize") && !(follows_memory && info->memory_bytes > 0);
+    if (info->heap_max_bytes > 0) most = info->heap_max_bytes;
+    most = fmax(most, (double)gcs_jvm_flags_bytes(setup->stated, "InitialHeapSize", 0));
+    if (!follows_memory || !configure(setup, NULL) || (info->heap_max_bytes > 0 && differs(most, setup->config.max_heap_bytes)))
+        infer_bytes(evidence, "MaxHeapSize", most);
+    if (!configure(setup, error)) return false;
+
+    double initial = gcs_run_begins_at_launch(evidence->run) ? evidence->first_heap : evidence->least_heap;
+    if (info->heap_initial_bytes > 0) initial = info->heap_initial_bytes;
+    if (initial > (1 - SIZE_TOLERANCE) * (double)setup->config.max_heap_bytes) initial = (double)setup->config.max_heap_bytes;
+    if (differs(initial, setup->config.initial_heap_bytes)) infer_bytes(evidence, "InitialHeapSize", initial);
+    return configure(setup, error);
+}
+
+static void infer_young(const Evidence *evidence) {
+    const GcsHeapConfig *config = &evidence->setup->config;
+    if (is_stated(evidence, "NewRatio") || is_stated(evidence, "NewSize") || is_stated(evidence, "MaxNewSize")) return;
+    bool is_fixed_heap = config->initial_heap_bytes == config->max_heap_bytes;
+    double young = is_fixed_heap ? (double)config->max_heap_bytes - evidence->most_old : evidence->most_young;
+    bool is_too_large = evidence->most_young > (1 + SIZE_TOLERANCE) * (double)config->max_young_bytes;
+    bool starts_otherwise = gcs_run_begins_at_launch(evidence->run) && differs(evidence->first_young, config->initial_young_bytes);
+    bool leaves_old_more = evidence->most_old > (1 + SIZE_TOLERANCE) * (double)(config->max_heap_bytes - config->max_young_bytes);
+    bool is_constant = evidence->least_young > 0.9 * evidence->most_young;
+    if (is_fixed_heap ? !differs(young, config->max_young_bytes) : !(is_too_large || leaves_old_more || (starts_otherwise && is_constant))) return;
+    infer_bytes(evidence, "MaxNewSize", young);
+    infer_bytes(evidence, "NewSize", is_fixed_heap || is_constant ? young : evidence->least_young);
+}
+
+static void infer_generations(const Evidence *evidence) {
+    const GcsHeapConfig *config = &evidence->setup->config;
+    infer_young(evidence);
+    if (config->collector == GCS_COLLECTOR_PARALLEL) {
+        /* Adaptive survivor spaces also stand still, at their limit of a third each. */
+        bool is_fixed = evidence->has_steady_survivors && !evidence->prints_threshold && evidence->survivor_ratio > 1.5 &&
+                        evidence->young_pauses >= PAUSES_TO_TRUST_A_CONSTANT && !gcs_jvm_flags_has(evidence->setup->stated, "UseParallelGC");
+        if (is_fixed) infer_switch(evidence, "UseAdaptiveSizePolicy", false);
+        if (!is_fixed && config->parallel.adaptive) return;
+    }
+    GcsSpaceSizes sizes = gcs_space_sizes(config, (uint64_t)fmin(fmax(evidence->most_young, 0), LARGEST_SIZE_BYTES), 0);
+    double survivor = evidence->most_young / (evidence->survivor_ratio + 2);
+    if (fabs(survivor - (double)sizes.survivor_bytes) < fmax(0.05 * survivor, (double)config->alignment_bytes / 2)) return;
+    /* A survivor space is rounded down, which makes the ratio look higher than it is. */
+    double ratio = evidence->most_young / (survivor + (double)config->alignment_bytes / 2) - 2;
+    if (isfinite(ratio)) infer_number(evidence->setup, "SurvivorRatio", CLAMP(ratio, 1, MOST_RATIO));
+}
+
+static void infer_cms(const Evidence *evidence) {
+    g_autoptr(GArray) percents = gcs_samples_new();
+    for (size_t i = 0; i < evidence->run->pause_count; i++) {
+        const GcsPause *pause = &evidence->run->pauses[i];
+        const GcsOccupancy *old = &pause->space[GCS_SPACE_OLD];
+        if (pause->kind == GCS_PAUSE_INITIAL_MARK) gcs_samples_add(percents, 100 * old->before / old->capacity);
+    }
+    double percent = gcs_samples_percentile(percents, 30, NAN);
+    bool is_regular = percents->len >= 3 && gcs_samples_percentile(percents, 70, NAN) - percent < 10;
+    if (!is_regular || is_stated(evidence, "UseConcMarkSweepGC") || percent > evidence->setup->config.cms.initiating_percent - 5) return;
+    infer_number(evidence->setup, "CMSInitiatingOccupancyFraction", floor(percent));
+    infer_switch(evidence, "UseCMSInitiatingOccupancyOnly", true);
+}
+
+static void infer_g1(const Evidence *evidence) {
+    const GcsHeapConfig *config = &evidence->setup->config;
+    double region = evidence->run->info.region_bytes;
+    if (region > 0 && differs(region, config->g1.region_bytes)) infer_bytes(evidence, "G1HeapRegionSize", region);
+    if (!(region > 0) || evidence->young_pauses < PAUSES_TO_TRUST_A_CONSTANT || is_stated(evidence, "UseG1GC")) return;
+    if (fabs(log(evidence->survivor_ratio / config->survivor_ratio)) > log(1.5))
+        infer_number(evidence->setup, "SurvivorRatio", fmin(evidence->survivor_ratio, MOST_RATIO));
+    if (!evidence->has_steady_survivors) return;
+    /* A young generation that never changes was set by hand, unless it rests at one of G1's own bounds. */
+    GcsYoungBounds bounds = gcs_g1_young_bounds(config, (uint64_t)fmin(evidence->most_heap / region, MOST_RATIO << 8));
+    double regions = evidence->most_young / region;
+    if (fabs(regions - (double)bounds.max_regions) < 1.5 || fabs(regions - (double)bounds.min_regions) < 0.5) return;
+    infer_bytes(evidence, "NewSize", evidence->most_young);
+    infer_bytes(evidence, "MaxNewSize", evidence->most_young);
+}
+
+static bool read_stated(GcsSetup *setup, const GcsRun *run, const GcsJvmFlags *given, GError **error) {
+    GcsCollector named = gcs_jvm_flags_collector(given);
+    if (named != GCS_COLLECTOR_UNKNOWN && named != run->info.collector)
+        return gcs_fail(error, GCS_ERROR_USAGE, "--flags are those of the logged run; put changes in --with",
+                        "the flags choose %s, but the log is from %s", gcs_collector_title(named), gcs_collector_title(run->info.collector));
+    setup->stated = gcs_jvm_flags_parse(run->info.flags, NULL);
+    if (!setup->stated) setup->stated = gcs_jvm_flags_new();
+    gcs_jvm_flags_merge(setup->stated, given);
+    setup->inferred = gcs_jvm_flags_new();
+    setup->flags = gcs_jvm_flags_dup(setup->stated);
+    gcs_jvm_flags_keep_gc(setup->flags);
+    gcs_jvm_flags_set_collector(setup->flags, run->info.collector);
+    return true;
+}
+
+bool gcs_setup_infer(GcsSetup *setup, const GcsRun *run, const GcsJvmFlags *given, GError **error) {
+    if (!read_stated(setup, run, given, error)) return false;
+    Evidence evidence = gather(setup, run);
+    setup->machine = machine_of(&evidence);
+    if (!infer_heap(&evidence, error)) return false;
+    (evidence.is_g1 ? infer_g1 : infer_generations)(&evidence);
+    if (run->info.collector == GCS_COLLECTOR_CMS) infer_cms(&evidence);
+    if (!configure(setup, error)) return false;
+    if (evidence.max_threshold >= 0 && evidence.max_threshold != setup->config.max_tenuring_threshold)
+        infer_number(setup, "MaxTenuringThreshold", fmin(evidence.max_threshold, GCS_MAX_AGE));
+    return configure(setup, error);
+}
+
+void gcs_setup_infer_pause_goal(GcsSetup *setup, double goal_ms) {
+    infer_number(setup, "MaxGCPauseMillis", goal_ms);
+    setup->config.pause_goal_ms = goal_ms;
+}
+
+void gcs_setup_clear(GcsSetup *setup) {
+    gcs_jvm_flags_free(setup->stated);
+    gcs_jvm_flags_free(setup->inferred);
+    gcs_jvm_flags_free(setup->flags);
+}

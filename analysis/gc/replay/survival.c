@@ -1,0 +1,179 @@
+#include "analysis/gc/replay/survival.h"
+
+#include "lib/engine/policy.h"
+
+#include <string.h>
+
+static const double LEAST_OWN_SHARE = 0.2; /* of a step, past the start-up data, for it to have a weight of its own */
+static const double UNSEEN_FIRST_AGE_SHARE = 0.6;
+enum { OLDEST = GCS_AGE_SLOTS - 1, UNSEEN_AGES = 3 };
+
+/* What the survivor space holds of one step's allocation: `scale` times the sum of the parts. */
+typedef struct {
+    double from, to;
+    double lasting, brief, fading;
+    double fixed_weight;
+    double scale, bytes;
+} Cohort;
+
+typedef struct {
+    const GcsHistory *history;
+    const GcsHeapConfig *config;
+    const GcsShape *shape;
+    GcsLifetime fixed;
+    Cohort cohorts[OLDEST + 2]; /* by age */
+    int oldest;
+    double weight, raw_weight, raw_length; /* of the last step that had its own; NaN before there is one */
+    GcsMisfit misfit;
+} Walk;
+
+static double live_of(const GcsLifetime *lifetime, double from, double to, double now) {
+    return gcs_lifetime_integral(lifetime, now - from) - gcs_lifetime_integral(lifetime, now - to);
+}
+
+double gcs_shape_long_lived(const GcsShape *shape, double from, double to, double now) {
+    GcsLifetime fading = {GCS_LIFE_EXPONENTIAL, 1, shape->long_mean}, fixed = {GCS_LIFE_FIXED, 1, shape->long_mean};
+    double mortal = (1 - shape->fixed_share) * live_of(&fading, from, to, now) + shape->fixed_share * live_of(&fixed, from, to, now);
+    return shape->lasting_share * (to - from) + (1 - shape->lasting_share) * mortal;
+}
+
+static void note(GcsResiduals *residuals, double residual) {
+    if (isnan(residual)) return;
+    residuals->squares += residual * residual;
+    residuals->count++;
+}
+
+static double whole_bytes(const Walk *walk, const Cohort *cohort, double now) {
+    return cohort->lasting + cohort->brief + cohort->fading + cohort->fixed_weight * live_of(&walk->fixed, cohort->from, cohort->to, now);
+}
+
+static void decay(Walk *walk, int oldest, double elapsed, double now) {
+    double brief = exp(-elapsed / walk->shape->brief_mean), fading = exp(-elapsed / walk->shape->long_mean);
+    for (int age = 1; age <= oldest; age++) {
+        Cohort *cohort = &walk->cohorts[age];
+        cohort->brief *= brief;
+        cohort->fading *= fading;
+        cohort->bytes = cohort->scale * whole_bytes(walk, cohort, now);
+    }
+}
+
+/* The cohort of a stretch at its end, so far without long-lived data. */
+static Cohort begin_cohort(const Walk *walk, double from, double to) {
+    const GcsShape *shape = walk->shape;
+    double own = from < 0 ? from : CLAMP(shape->startup_bytes, from, to);
+    return (Cohort){.from = own, .to = to, .lasting = own - from, .brief = -shape->brief_bytes * expm1((own - to) / shape->brief_mean), .scale = 1};
+}
+
+static void add_long_lived(const Walk *walk, Cohort *cohort, double weight) {
+    const GcsShape *shape = walk->shape;
+    double mortal = weight * (1 - shape->lasting_share), length = cohort->to - cohort->from;
+    cohort->lasting += weight * shape->lasting_share * length;
+    cohort->fading = -mortal * (1 - shape->fixed_share) * shape->long_mean * expm1(-length / shape->long_mean);
+    cohort->fixed_weight = mortal * shape->fixed_share;
+    cohort->bytes = whole_bytes(walk, cohort, cohort->to);
+}
+
+/* The weight at which `cohort` has `live_bytes`. It may lie outside 0 to 1 when the shape is wrong. */
+static double solve_weight(const Walk *walk, const Cohort *cohort, double live_bytes) {
+    return (live_bytes - cohort->lasting - cohort->brief) / gcs_shape_long_lived(walk->shape, cohort->from, cohort->to, cohort->to);
+}
+
+static void grow_older(Walk *walk, Cohort newest, int oldest_kept) {
+    memmove(&walk->cohorts[2], &walk->cohorts[1], (size_t)oldest_kept * sizeof(Cohort));
+    walk->cohorts[1] = newest;
+    walk->oldest = MIN(oldest_kept + 1, OLDEST);
+}
+
+/* Makes the cohorts as large as the log says they are. */
+static void match_survivors(Walk *walk, const GcsStep *step) {
+    double total = 0;
+    for (int age = 1; age <= walk->oldest; age++) total += walk->cohorts[age].bytes;
+    for (int age = 1; age <= walk->oldest; age++) {
+        Cohort *cohort = &walk->cohorts[age];
+        if (cohort->bytes < 1) continue;
+        double bytes = step->ages ? step->ages->bytes[age] : cohort->bytes * step->survivor_bytes / total;
+        cohort->scale *= bytes / cohort->bytes;
+        cohort->bytes = bytes;
+    }
+    while (walk->oldest && walk->cohorts[walk->oldest].bytes < 1) walk->oldest--;
+}
+
+/* For a step with no past: assumes that the steps before it were the same. */
+static void prime(Walk *walk, const GcsStep *step) {
+    double length = step->to - step->from;
+    Cohort newest = begin_cohort(walk, -length, 0);
+    double weight = solve_weight(walk, &newest, step->ages ? step->ages->bytes[1] : UNSEEN_FIRST_AGE_SHARE * step->survivor_bytes);
+    add_long_lived(walk, &newest, CLAMP(weight, 1e-6, 1));
+    int ages = step->ages ? OLDEST : step->threshold > 0 ? MIN(step->threshold, UNSEEN_AGES) : UNSEEN_AGES;
+    walk->oldest = 0;
+    for (int age = ages; age >= 1; age--) {
+        newest.to = step->to - (age - 1) * length;
+        newest.from = newest.to - length;
+        decay(walk, walk->oldest, length, newest.to);
+        grow_older(walk, newest, walk->oldest);
+    }
+    match_survivors(walk, step);
+}
+
+/* As the JVM would choose it, from the cohorts that the last pause left. */
+static int threshold_of(const Walk *walk, const GcsStep *step) {
+    if (step->threshold >= 0) return step->threshold;
+    double room = step->survivor_capacity_bytes * walk->config->target_survivor_percent / 100;
+    int age = 1;
+    for (; age <= walk->oldest; age++) {
+        room -= walk->cohorts[age].bytes;
+        if (room < 0) break;
+    }
+    return MIN(age <= walk->oldest ? age : GCS_MAX_AGE, (int)walk->config->max_tenuring_threshold);
+}
+
+static void take_weight(Walk *walk, double raw, double length) {
+    const GcsHistory *history = walk->history;
+    double trust = fmin(fmin(length, walk->raw_length) / history->typical_eden_bytes, 1);
+    note(&walk->misfit.roughness, (raw - walk->raw_weight) * history->typical_eden_bytes / history->typical_survivor_bytes * trust);
+    walk->raw_weight = raw;
+    walk->raw_length = length;
+    walk->weight = CLAMP(raw, 0, 1);
+}
+
+static void take_step(Walk *walk, const GcsStep *step) {
+    int threshold = threshold_of(walk, step), oldest_kept = CLAMP(threshold - 1, 0, walk->oldest);
+    decay(walk, walk->oldest, step->to - step->from, step->to);
+    double kept = 0, tenured = 0, born;
+    for (int age = 1; age <= walk->oldest; age++) *(age <= oldest_kept ? &kept : &tenured) += walk->cohorts[age].bytes;
+    if (step->has_overflowed || threshold == 0) {
+        born = step->survivor_bytes + step->promoted_bytes - tenured - kept;
+    } else {
+        born = step->ages ? step->ages->bytes[1] : step->survivor_bytes - kept;
+        note(walk->history->region_bytes > 0 ? &walk->misfit.promotion : &walk->misfit.survivors, tenured - step->promoted_bytes);
+        if (step->ages) note(&walk->misfit.survivors, kept - (step->survivor_bytes - born));
+    }
+    Cohort newest = begin_cohort(walk, step->from, step->to);
+    bool has_own_weight = newest.to - newest.from >= LEAST_OWN_SHARE * (step->to - step->from);
+    if (!has_own_weight)
+        note(&walk->misfit.survivors, born - newest.lasting - newest.brief);
+    else if (!isnan(born))
+        take_weight(walk, solve_weight(walk, &newest, born), step->to - step->from);
+    add_long_lived(walk, &newest, fmax(walk->weight, 1e-9));
+    grow_older(walk, newest, oldest_kept);
+    match_survivors(walk, step);
+}
+
+GcsMisfit gcs_survival_walk(const GcsHistory *history, const GcsHeapConfig *config, const GcsShape *shape, size_t first,
+                            size_t count, double *weights) {
+    Walk walk = {history, config, shape, {GCS_LIFE_FIXED, 1, shape->long_mean}, .weight = NAN, .raw_weight = NAN};
+    bool lacks_past = first > 0;
+    for (size_t i = 0; i < count; i++) {
+        const GcsStep *step = &history->steps[first + i];
+        lacks_past |= step->is_first;
+        if (step->is_blind && (step->to > step->from || step->pause->kind == GCS_PAUSE_FULL))
+            walk.oldest = 0;
+        else if (!step->is_blind)
+            (lacks_past ? prime : take_step)(&walk, step);
+        lacks_past = false;
+        weights[i] = walk.weight;
+    }
+    double later = history->typical_survivor_bytes / history->typical_eden_bytes;
+    for (size_t i = count; i-- > 0;) later = weights[i] = isnan(weights[i]) ? fmin(later, 1) : weights[i];
+    return walk.misfit;
+}

@@ -1,0 +1,31 @@
+/* Follows cohorts through a log's survivor spaces under assumed lifetimes, and measures how well they fit. */
+#pragma once
+
+#include "analysis/gc/replay/history.h"
+
+/* Data is of three kinds: what the run allocates first and keeps; short-lived data; and long-lived data, whose share of
+ * the allocation, the weight, differs from step to step. Lengths of life are on the clock. */
+typedef struct {
+    double startup_bytes;
+    double brief_bytes, brief_mean; /* live at any time, and their mean life */
+    double long_mean;
+    double lasting_share; /* of long-lived data: outlives the log */
+    double fixed_share;   /* of the rest: lives for about `long_mean`, where the remainder dies at a steady rate */
+} GcsShape;
+
+/* The share of long-lived data that is live, summed over the bytes born between `from` and `to`. */
+double gcs_shape_long_lived(const GcsShape *shape, double from, double to, double now);
+
+typedef struct {
+    double squares, count;
+} GcsResiduals;
+
+typedef struct {
+    GcsResiduals survivors;
+    GcsResiduals promotion;
+    GcsResiduals roughness; /* the changes of the weight from one step to the next */
+} GcsMisfit;
+
+/* Solves for the weights of `count` steps from `first` on, which go to `weights[0]` and on. */
+GcsMisfit gcs_survival_walk(const GcsHistory *history, const GcsHeapConfig *config, const GcsShape *shape, size_t first,
+                            size_t count, double *weights);
