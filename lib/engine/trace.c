@@ -82,14 +82,7 @@ static void scan_level(GcsTrace *trace, GcsReach stage, GcsReach weakest) {
     trace->bytes[stage] += bytes;
 }
 
-bool gcs_trace_stage(GcsTrace *trace, GcsReach stage, GcsReach weakest, GError **error) {
-    const GcsHeap *heap = trace->heap;
-    for (uint32_t i = 0; i < heap->root_count; i++)
-        if (!heap->roots[i].is_edge && gcs_reach_of_root(&heap->roots[i]) == stage)
-            mark(trace, heap->roots[i].object, GCS_NO_OBJECT);
-    const GcsBigList *seeds = &trace->put_off[stage];
-    if (!gcs_big_list_check(seeds, error)) return false;
-    for (size_t i = 0; i < seeds->count; i += 2) mark(trace, heap->edge_targets[seeds->items[i + 1]], seeds->items[i]);
+static void drain(GcsTrace *trace, GcsReach stage, GcsReach weakest) {
     while (trace->next_level.count) {
         GcsBigList spent = trace->level;
         trace->level = trace->next_level;
@@ -97,6 +90,45 @@ bool gcs_trace_stage(GcsTrace *trace, GcsReach stage, GcsReach weakest, GError *
         trace->next_level.count = 0;
         scan_level(trace, stage, weakest);
     }
+}
+
+static uint32_t height_of_frame(const GcsHeap *heap, uint32_t root) {
+    const GcsHeapThread *thread = &heap->threads[heap->roots[root].thread];
+    return thread->first_frame + thread->frame_count - heap->roots[root].frame;
+}
+
+static int compare_heights(const void *left, const void *right, void *heap) {
+    uint32_t a = height_of_frame(heap, *(const uint32_t *)left), b = height_of_frame(heap, *(const uint32_t *)right);
+    return (a > b) - (a < b);
+}
+
+/* Outer frames outlive inner ones, which only borrow: Arrays.copyOf does not own the array of the list that grows. */
+static void mark_from_outermost_frames(GcsTrace *trace, GcsReach weakest) {
+    const GcsHeap *heap = trace->heap;
+    g_autoptr(GArray) locals = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < heap->root_count; i++)
+        if (heap->roots[i].frame != GCS_NONE && !gcs_bits_has(trace->marks, heap->roots[i].object))
+            g_array_append_val(locals, i);
+    g_array_sort_with_data(locals, compare_heights, (void *)heap);
+    for (guint i = 0; i < locals->len; i++) {
+        const uint32_t *local = &g_array_index(locals, uint32_t, i);
+        if (i && compare_heights(local - 1, local, (void *)heap)) drain(trace, GCS_REACH_STACK, weakest);
+        const GcsRoot *root = &heap->roots[*local];
+        mark(trace, root->object, root->is_edge ? heap->threads[root->thread].object : GCS_NO_OBJECT);
+    }
+    drain(trace, GCS_REACH_STACK, weakest);
+}
+
+bool gcs_trace_stage(GcsTrace *trace, GcsReach stage, GcsReach weakest, GError **error) {
+    const GcsHeap *heap = trace->heap;
+    if (stage == GCS_REACH_STACK) mark_from_outermost_frames(trace, weakest);
+    for (uint32_t i = 0; i < heap->root_count; i++)
+        if (!heap->roots[i].is_edge && gcs_reach_of_root(&heap->roots[i]) == stage)
+            mark(trace, heap->roots[i].object, GCS_NO_OBJECT);
+    const GcsBigList *seeds = &trace->put_off[stage];
+    if (!gcs_big_list_check(seeds, error)) return false;
+    for (size_t i = 0; i < seeds->count; i += 2) mark(trace, heap->edge_targets[seeds->items[i + 1]], seeds->items[i]);
+    drain(trace, stage, weakest);
     for (int i = 0; i < GCS_REACH_NONE; i++)
         if (!gcs_big_list_check(&trace->put_off[i], error)) return false;
     return gcs_big_list_check(&trace->level, error) && gcs_big_list_check(&trace->next_level, error);

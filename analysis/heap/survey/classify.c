@@ -1,0 +1,307 @@
+/* Gives a pile its pattern, its owner and its words. The tests run from the most specific pattern to the least. */
+#include "analysis/heap/names.h"
+#include "analysis/heap/survey/piles.h"
+#include "analysis/heap/thread_facts.h"
+
+#include <string.h>
+
+enum { FEWEST_LISTENERS = 100, FEWEST_OPEN_RESOURCES = 100, LONG_QUEUE = 100 };
+
+static const char *const QUEUE_CLASSES[] = {"java.util.AbstractQueue", "java.util.concurrent.ConcurrentLinkedDeque",
+                                            NULL};
+static const char *const QUEUE_OWNERS[] = {"java.util.TaskQueue", "java.util.concurrent.ForkJoinPool$WorkQueue", NULL};
+static const char *const QUEUE_WORDS[] = {"queue", "backlog", "inbox", "outbox", "mailbox", NULL};
+static const char *const LISTENER_WORDS[] = {"listener", "observer", "subscri", "callback", "watcher", NULL};
+
+static const struct {
+    const char *class_name, *advice;
+} REGISTRIES[] = {
+    {"java.io.DeleteOnExitHook", "Find the calls of File.deleteOnExit(), and delete each file when it is done with."},
+    {"java.lang.ApplicationShutdownHooks",
+     "Find the calls of Runtime.addShutdownHook(): register one hook, or remove each with removeShutdownHook()."},
+};
+
+static const char *name_of(const GcsSurvey *survey, const GcsBranch *branch) {
+    return gcs_survey_class_name(survey, branch->class_index);
+}
+
+static const char *owner_member(const GcsPile *pile) { return gcs_simple_name(pile->owner.name); }
+
+static const GcsBranch *heaviest_child(const GcsSurvey *survey, const GcsBranch *branch, bool only_members) {
+    const GcsBranch *best = NULL;
+    GCS_EACH_BRANCH(child, survey->tree, branch) {
+        if (only_members && child->kind != GCS_BY_MEMBERSHIP) continue;
+        if (!best || child->bytes + child->native_bytes > best->bytes + best->native_bytes) best = child;
+    }
+    return best;
+}
+
+/* The application's class inside a wrapper such as FutureTask or a lambda, or NULL. */
+static const GcsBranch *find_payload(const GcsSurvey *survey, const GcsBranch *member) {
+    for (const GcsBranch *at = member; at && 2 * at->heads >= member->heads; at = heaviest_child(survey, at, false)) {
+        const char *name = name_of(survey, at);
+        const char *dollar = strrchr(name, '$');
+        bool is_nameless = strstr(name, "$$Lambda") || (dollar && g_ascii_isdigit(dollar[1]));
+        if (!is_nameless && at->shape == GCS_SHAPE_PLAIN && gcs_origin_of_name(name) == GCS_ORIGIN_APPLICATION)
+            return at == member ? NULL : at;
+    }
+    return NULL;
+}
+
+static const char *describe_members(const GcsSurvey *survey, const GcsPile *pile) {
+    const GcsBranch *member = heaviest_child(survey, pile->branch, true);
+    GcsShortText count = gcs_format_count(pile->count);
+    if (!member) return gcs_survey_printf(survey, "%s %s", count.text, pile->count == 1 ? "element" : "elements");
+    const GcsBranch *payload = find_payload(survey, member);
+    const char *name = name_of(survey, member);
+    if (payload) name = gcs_survey_printf(survey, "%s (holding %s)", name, name_of(survey, payload));
+    bool is_typical = 2 * (uint64_t)(member->heads + member->links) > pile->count;
+    return gcs_survey_printf(survey, is_typical ? "%s %s" : "%s elements such as %s", count.text, name);
+}
+
+static const char *describe(const GcsSurvey *survey, const GcsPile *pile) {
+    const GcsBranch *branch = pile->branch;
+    const char *name = name_of(survey, branch);
+    if (branch->shape == GCS_SHAPE_PLAIN && branch->links)
+        return gcs_survey_printf(survey, "%s linked %s", gcs_format_count(pile->count).text, name);
+    g_autofree char *one = gcs_object_dup_name(survey->heap, branch->example);
+    const char *holders = branch->heads == 1
+                              ? gcs_survey_printf(survey, "one %s", branch->shape == GCS_SHAPE_PLAIN ? name : one)
+                              : gcs_survey_printf(survey, "%s %s", gcs_format_count(branch->heads).text, name);
+    if (branch->shape == GCS_SHAPE_PLAIN || branch->shape == GCS_SHAPE_DATA) return holders;
+    return gcs_survey_printf(survey, "%s in %s", describe_members(survey, pile), holders);
+}
+
+static bool fits_soft_cache(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *soft = pile->branch;
+    while (soft->parent && soft->kind != GCS_BY_SOFTNESS) soft = gcs_survey_branch(survey, soft->parent);
+    if (soft->kind != GCS_BY_SOFTNESS) return false;
+    pile->owner = gcs_owner_of_branch(survey, soft);
+    pile->what = gcs_survey_printf(survey, "%s, held only softly", pile->what);
+    return true;
+}
+
+static bool fits_registry(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
+    if (anchor == pile->branch && anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_JNI_GLOBAL && anchor->heads > 1) {
+        pile->tally = pile->count = anchor->heads;
+        pile->owner = (GcsOwner){"JNI global references", GCS_ORIGIN_LIBRARY};
+        pile->advice = "Find the native code that calls NewGlobalRef on these objects, and pair it with DeleteGlobalRef.";
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(REGISTRIES) && anchor->kind == GCS_BY_STATICS && !pile->outer; i++) {
+        if (!g_str_equal(survey->heap->classes[anchor->via].name, REGISTRIES[i].class_name)) continue;
+        pile->advice = REGISTRIES[i].advice;
+        return true;
+    }
+    return false;
+}
+
+static bool fits_thread_local(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
+    uint32_t index = gcs_survey_branch_index(survey, anchor);
+    if (anchor->kind != GCS_BY_THREAD_LOCAL) return false;
+    /* A value may merely refer to something that all share. */
+    if (pile->branch->heads == 1 && !gcs_survey_dominates(survey, index, pile->branch->example)) return false;
+    if (pile->owner.branch != index && pile->owner.origin > GCS_ORIGIN_JDK)
+        gcs_pile_add_detail(pile, "Inside the values, %s holds the memory.", pile->owner.name);
+    pile->owner = gcs_owner_of_field(survey, anchor->via, index);
+    if (anchor->via != GCS_NONE) {
+        gcs_pile_add_detail(pile, "Threads hold %s %s of this ThreadLocal.", gcs_format_count(anchor->heads).text,
+                            anchor->heads == 1 ? "value" : "values");
+        return true;
+    }
+    pile->owner.origin = GCS_ORIGIN_LIBRARY;
+    gcs_pile_add_detail(pile, "No field holds the keys of these %s values any more: search for the ThreadLocal of %s.",
+                        gcs_format_count(anchor->heads).text, name_of(survey, anchor));
+    pile->advice = "Keep one ThreadLocal in a static field instead of making new ones, and call remove() after use.";
+    return true;
+}
+
+static bool fits_direct_buffer(GcsSurvey *survey, GcsPile *pile) {
+    if (pile->native_bytes <= pile->bytes) return false;
+    const char *holder = name_of(survey, gcs_survey_branch(survey, pile->branch->parent));
+    if (pile->owner.origin == GCS_ORIGIN_LIBRARY &&
+        gcs_name_mentions(gcs_survey_printf(survey, "%s %s", pile->owner.name, holder),
+                          (const char *const[]){"pool", NULL}))
+        pile->excuse = "a library's pool of buffers, which reserves memory by design";
+    return true;
+}
+
+static bool fits_unclosed_resource(GcsSurvey *survey G_GNUC_UNUSED, GcsPile *pile) {
+    if (pile->open_resources < FEWEST_OPEN_RESOURCES || 2 * pile->open_resources < pile->count) return false;
+    if (gcs_name_mentions(pile->owner.name, (const char *const[]){"pool", "idle", NULL})) return false;
+    pile->tally = MIN(pile->open_resources, pile->count);
+    gcs_pile_add_detail(pile, "%s of them are open.", gcs_format_count(pile->tally).text);
+    return true;
+}
+
+/* A thread that should be draining the queue: one whose object leads to the queue's holder in a few steps. */
+static uint32_t find_worker(const GcsSurvey *survey, GcsObject queue) {
+    GcsObject object = queue;
+    for (int steps = 0; steps < 6 && survey->paths->parents[object] != GCS_NO_OBJECT; steps++)
+        object = survey->paths->parents[object];
+    for (uint32_t i = 0; i < survey->heap->thread_count; i++)
+        if (survey->heap->threads[i].object == object && survey->paths->reach[queue] == GCS_REACH_FIELDS) return i;
+    return GCS_NONE;
+}
+
+static void count_cancelled(const GcsSurvey *survey, GcsPile *pile) {
+    enum { FUTURE_CANCELLED = 4, TIMER_TASK_CANCELLED = 3, SAMPLES = 500 };
+    const GcsHeap *heap = survey->heap;
+    const GcsBranch *member = heaviest_child(survey, pile->branch, true);
+    if (!member) return;
+    bool is_future = gcs_heap_extends(heap, member->class_index, "java.util.concurrent.FutureTask");
+    if (!is_future && !gcs_heap_extends(heap, member->class_index, "java.util.TimerTask")) return;
+    uint32_t place = gcs_survey_branch_index(survey, member) | GCS_PLACE_IS_HEAD;
+    uint32_t seen = 0, read = 0, cancelled = 0;
+    for (GcsObject object = 0; object < heap->object_count; object++) {
+        if (survey->tree->places[object] != place || seen++ % (member->heads / SAMPLES + 1)) continue;
+        read++;
+        cancelled += gcs_values_field(survey->values, object, "state").integer >=
+                     (is_future ? FUTURE_CANCELLED : TIMER_TASK_CANCELLED);
+    }
+    if (!cancelled) return;
+    gcs_pile_add_detail(pile, "%s of the tasks are cancelled, and stay until their turn comes.",
+                        gcs_format_percent(100.0 * cancelled / read).text);
+    if (2 * cancelled > read)
+        pile->advice = is_future ? "Call setRemoveOnCancelPolicy(true) on a scheduled executor, or purge() on any other."
+                                 : "Call purge() on the Timer, or use a ScheduledThreadPoolExecutor that removes on cancel.";
+}
+
+static bool fits_queue(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *branch = pile->branch, *parent = gcs_survey_branch(survey, branch->parent);
+    bool is_queue = branch->shape == GCS_SHAPE_ARRAY && g_strv_contains(QUEUE_OWNERS, name_of(survey, parent));
+    for (const char *const *name = QUEUE_CLASSES; *name; name++)
+        is_queue |= gcs_heap_extends(survey->heap, branch->class_index, *name);
+    if (g_str_equal(name_of(survey, branch), "java.util.ArrayDeque") ||
+        g_str_equal(name_of(survey, branch), "java.util.LinkedList"))
+        is_queue = gcs_name_mentions(owner_member(pile), QUEUE_WORDS);
+    if (!is_queue) return false;
+    pile->tally = pile->count / pile->holder_count;
+    if (pile->tally < LONG_QUEUE && pile->bytes < GCS_MIB) return true;
+    pile->thread = find_worker(survey, branch->example);
+    if (pile->thread != GCS_NONE && pile->owner.origin != GCS_ORIGIN_APPLICATION)
+        gcs_pile_seek_owner(survey, pile, branch->example);
+    else if (gcs_survey_branch(survey, pile->owner.branch)->kind != GCS_BY_A_FIELD)
+        gcs_pile_seek_owner(survey, pile, branch->example);
+    if (pile->host == pile) count_cancelled(survey, pile);
+    return true;
+}
+
+/* Whether each element keeps an object of its own that the compiler captured for it. */
+static bool captures_its_own(const GcsSurvey *survey, const GcsBranch *member) {
+    GCS_EACH_BRANCH(child, survey->tree, member) {
+        if (child->kind == GCS_BY_A_FIELD && gcs_field_is_capture(&survey->heap->fields[child->via]) &&
+            2 * child->heads > member->heads && 2 * child->bytes > member->bytes)
+            return true;
+    }
+    return false;
+}
+
+static bool fits_listener(GcsSurvey *survey, GcsPile *pile) {
+    if (pile->count < FEWEST_LISTENERS || json_array_size(pile->co_holders)) return false;
+    const GcsBranch *member = heaviest_child(survey, pile->branch, true);
+    if (!member) return false;
+    const char *name = name_of(survey, member);
+    bool is_named = gcs_name_mentions(owner_member(pile), LISTENER_WORDS) && member->shape == GCS_SHAPE_PLAIN &&
+                    gcs_origin_of_name(name) != GCS_ORIGIN_JDK;
+    return is_named || strstr(name, "$$Lambda") || captures_its_own(survey, member) ||
+           gcs_name_mentions(gcs_simple_name(name), LISTENER_WORDS) || strstr(name, "ListenerProxy");
+}
+
+/* A frame of main, or one that runs a method of the object, or the JDK's, holds a service and not a piece of work. */
+static bool frame_holds_service(const GcsSurvey *survey, const GcsBranch *anchor, const GcsRoot *root) {
+    const GcsFrame *frame = &survey->heap->frames[root->frame];
+    return g_str_equal(frame->method, "main") || gcs_origin_of_name(frame->class_name) != GCS_ORIGIN_APPLICATION ||
+           gcs_heap_extends(survey->heap, anchor->class_index, frame->class_name) ||
+           !gcs_survey_dominates(survey, gcs_survey_branch_index(survey, anchor), anchor->example) ||
+           survey->heap->dominators[anchor->example] != survey->paths->parents[anchor->example];
+}
+
+static bool fits_stack_local(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
+    const GcsRoot *root = anchor->kind == GCS_BY_FRAME ? gcs_survey_local(survey, anchor->example) : NULL;
+    if (!root) return false;
+    uint32_t index = gcs_survey_branch_index(survey, anchor);
+    bool ran_out = gcs_thread_ran_out_of_memory(survey->heap, root->thread);
+    if (pile->owner.branch != index && pile->owner.origin > GCS_ORIGIN_JDK) {
+        if (frame_holds_service(survey, anchor, root)) return false;
+        gcs_pile_add_detail(pile, "Inside the local variable, %s holds the memory.", pile->owner.name);
+    }
+    pile->owner = gcs_owner_of_frame(survey, anchor->via, index);
+    pile->thread = root->thread;
+    pile->is_confirmed = ran_out;
+    g_autofree char *frame =
+        gcs_frame_dup_text(&survey->heap->frames[gcs_calling_frame(survey->heap, root->thread, root->frame)]);
+    g_autofree char *thread = gcs_thread_dup_title(survey->heap, root->thread);
+    gcs_pile_add_detail(pile, "This is work in progress at %s in thread %s%s.", frame, thread,
+                        ran_out ? ", which ran out of memory" : "");
+    return true;
+}
+
+static bool fits_giant_array(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *branch = pile->branch;
+    if (branch->shape != GCS_SHAPE_DATA && branch->shape != GCS_SHAPE_ARRAY) return false;
+    if (2 * gcs_heap_shallow(survey->heap, branch->example) <= pile->bytes) return false;
+    uint32_t length = gcs_heap_length(survey->heap, branch->example);
+    GcsObject holder = survey->paths->parents[branch->example];
+    GcsJavaValue used = gcs_values_field(survey->values, holder, "count");
+    if (branch->shape == GCS_SHAPE_ARRAY) used = (GcsJavaValue){GCS_TYPE_INT, branch->elements / branch->heads};
+    if (used.type == GCS_TYPE_INT && used.integer >= 0 && used.integer <= length && length)
+        gcs_pile_add_detail(pile, "%s of its %s elements are in use.", gcs_format_count(used.integer).text,
+                            gcs_format_count(length).text);
+    if (branch->kind == GCS_BY_A_FIELD && gcs_origin_of_field(survey->heap, branch->via) == GCS_ORIGIN_JDK)
+        pile->what = gcs_survey_printf(survey, "%s inside a %s", pile->what, gcs_heap_class_name(survey->heap, holder));
+    return true;
+}
+
+/* Directly, or through one object of the application. */
+static bool fits_static_collection(GcsSurvey *survey, GcsPile *pile) {
+    int singletons = 0;
+    const GcsBranch *at = gcs_survey_branch(survey, pile->owner.branch);
+    if (at->kind != GCS_BY_A_FIELD) return false;
+    while (at->parent && !(at->kind == GCS_BY_A_FIELD && survey->heap->fields[at->via].is_static)) {
+        at = gcs_survey_branch(survey, at->parent);
+        singletons += gcs_origin_of_name(name_of(survey, at)) != GCS_ORIGIN_JDK;
+        if (at->heads > 1 || at->kind == GCS_BY_MEMBERSHIP) return false;
+    }
+    return at->parent && singletons <= 1;
+}
+
+static const struct {
+    GcsPatternId pattern;
+    bool (*fits)(GcsSurvey *survey, GcsPile *pile);
+} TESTS[] = {
+    {GCS_PATTERN_SOFT_CACHE, fits_soft_cache},
+    {GCS_PATTERN_JDK_REGISTRY, fits_registry},
+    {GCS_PATTERN_DIRECT_BUFFER, fits_direct_buffer},
+    {GCS_PATTERN_THREAD_LOCAL, fits_thread_local},
+    {GCS_PATTERN_UNBOUNDED_QUEUE, fits_queue},
+    {GCS_PATTERN_UNCLOSED_RESOURCE, fits_unclosed_resource},
+    {GCS_PATTERN_LISTENER, fits_listener},
+    {GCS_PATTERN_STACK_LOCAL, fits_stack_local},
+    {GCS_PATTERN_GIANT_ARRAY, fits_giant_array},
+    {GCS_PATTERN_STATIC_COLLECTION, fits_static_collection},
+};
+
+/* The JVM's lists of finalizers and cleaners have a member for each object that needs one. They keep none alive. */
+static bool is_jvm_bookkeeping(const GcsSurvey *survey, const GcsPile *pile) {
+    return pile->owner.origin == GCS_ORIGIN_JDK &&
+           (g_str_has_prefix(pile->owner.name, "java.lang.ref.") || strstr(pile->owner.name, "Cleaner"));
+}
+
+void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile) {
+    if (pile->branch->kind == GCS_BY_STALE_LOADER) {
+        gcs_pile_describe_loaders(survey, pile);
+        return;
+    }
+    pile->owner = gcs_owner_of_branch(survey, pile->branch);
+    pile->what = describe(survey, pile);
+    size_t test = 0;
+    while (test < G_N_ELEMENTS(TESTS) && !TESTS[test].fits(survey, pile)) test++;
+    pile->pattern = test < G_N_ELEMENTS(TESTS) ? TESTS[test].pattern : GCS_PATTERN_INSTANCE_COLLECTION;
+    if (pile->branch->shape == GCS_SHAPE_COLLECTION && pile->host == pile) gcs_pile_check_keys(survey, pile);
+    if (!pile->excuse) gcs_pile_find_limit(survey, pile);
+    if (is_jvm_bookkeeping(survey, pile)) pile->owner.origin = GCS_ORIGIN_NONE;
+}

@@ -1,0 +1,89 @@
+/* Looks for a size limit that a pile respects: a full cache or a full bounded queue is no leak. */
+#include "analysis/heap/survey/piles.h"
+
+#include <string.h>
+
+/* A limit far above what is there protects nobody. */
+enum { MOST_HEADROOM = 20, HOLDERS_SEARCHED = 5 };
+
+static const char *const LIMIT_WORDS[] = {"max", "limit", "capacity", "bound", "cachesize", "cache_size", NULL};
+static const char *const NOT_OF_SIZE[] = {"time", "age", "inactive", "millis", "nano", "second", "thread",
+                                          "pool", "id",  "initial",  "retr",   "seen", NULL};
+/* The fields in which Guava and Caffeine keep maximumSize and maximumWeight. */
+static const char *const WEIGHT_FIELDS[] = {"maxWeight", "maximum", NULL};
+
+static bool excuse(const GcsSurvey *survey, GcsPile *pile, const char *name, int64_t limit) {
+    pile->excuse = gcs_survey_printf(survey, "within its limit of %s (%s)", gcs_format_count(limit).text, name);
+    pile->has_limit = true;
+    return true;
+}
+
+static bool check_queue(const GcsSurvey *survey, GcsPile *pile) {
+    GcsObject queue = pile->branch->example, items = gcs_heap_follow_name(survey->heap, queue, "items");
+    int64_t capacity = gcs_values_field(survey->values, queue, "capacity").integer;
+    if (items != GCS_NO_OBJECT) capacity = gcs_heap_length(survey->heap, items);
+    bool is_real = capacity > 0 && (items != GCS_NO_OBJECT || (uint64_t)capacity <= MOST_HEADROOM * pile->tally);
+    return is_real && excuse(survey, pile, "the queue's capacity", capacity);
+}
+
+/* `must_be_full`: a number in some holder only passes for the limit when the pile has about reached it. */
+static bool check_fields(const GcsSurvey *survey, GcsPile *pile, GcsObject object, uint32_t class_index,
+                         bool must_be_full) {
+    const GcsHeap *heap = survey->heap;
+    uint64_t count = must_be_full ? pile->count / pile->holder_count : pile->count;
+    for (; class_index != GCS_NONE; class_index = heap->classes[class_index].super) {
+        const GcsClass *class = &heap->classes[class_index];
+        GcsOrigin origin = gcs_origin_of_name(class->name);
+        for (uint32_t i = class->first_field; origin > GCS_ORIGIN_JDK && i < class->first_field + class->field_count; i++) {
+            const GcsField *field = &heap->fields[i];
+            if (field->type < GCS_TYPE_INT || field->is_static != (object == GCS_NO_OBJECT)) continue;
+            if (!gcs_name_mentions(field->name, LIMIT_WORDS) || gcs_name_mentions(field->name, NOT_OF_SIZE)) continue;
+            int64_t limit = field->is_static ? gcs_values_static(survey->values, i).integer
+                                             : gcs_values_field(survey->values, object, field->name).integer;
+            bool is_weight = origin == GCS_ORIGIN_LIBRARY && g_strv_contains(WEIGHT_FIELDS, field->name);
+            uint64_t most = is_weight ? MOST_HEADROOM * pile->bytes : must_be_full ? count + count / 20 : MOST_HEADROOM * count;
+            if (limit > 0 && (uint64_t)limit + 1 >= count && (uint64_t)limit <= most)
+                return excuse(survey, pile, gcs_owner_of_field(survey, i, 0).name, limit);
+        }
+    }
+    return false;
+}
+
+/* A subclass of LinkedHashMap exists to override removeEldestEntry, which a dump does not show. */
+static bool check_linked_map(const GcsSurvey *survey, GcsPile *pile) {
+    const GcsHeap *heap = survey->heap;
+    GcsObject map = pile->branch->example, inner = gcs_heap_follow_name(heap, map, "m");
+    if (inner != GCS_NO_OBJECT) map = inner;
+    uint32_t class_index = gcs_heap_class_index(heap, map);
+    if (gcs_origin_of_name(heap->classes[class_index].name) == GCS_ORIGIN_JDK ||
+        !gcs_heap_extends(heap, class_index, "java.util.LinkedHashMap"))
+        return false;
+    g_autofree char *outer = g_strdup(heap->classes[class_index].name);
+    if (check_fields(survey, pile, map, class_index, false)) return true;
+    for (char *end = outer + strlen(outer); end; end = strrchr(outer, '$')) {
+        *end = '\0';
+        if (check_fields(survey, pile, GCS_NO_OBJECT, gcs_heap_find_class(heap, outer), true)) return true;
+    }
+    if (!gcs_values_field(survey->values, map, "accessOrder").integer) return false;
+    pile->excuse = "a subclass of LinkedHashMap in access order, which is how an LRU cache is made";
+    return true;
+}
+
+void gcs_pile_find_limit(const GcsSurvey *survey, GcsPile *pile) {
+    if (pile->pattern == GCS_PATTERN_UNBOUNDED_QUEUE) {
+        check_queue(survey, pile);
+        return;
+    }
+    bool is_plain = pile->pattern == GCS_PATTERN_STATIC_COLLECTION || pile->pattern == GCS_PATTERN_INSTANCE_COLLECTION;
+    if (!is_plain || pile->branch->shape == GCS_SHAPE_DATA || check_linked_map(survey, pile)) return;
+    const GcsBranch *at = pile->branch;
+    for (int i = 0; i < HOLDERS_SEARCHED && at->parent; i++) {
+        bool is_owner = gcs_survey_branch_index(survey, at) == pile->owner.branch;
+        at = gcs_survey_branch(survey, at->parent);
+        if (at->kind == GCS_BY_STATICS) return;
+        /* A full array of the application's has the length of its `capacity` field, however it came to it. */
+        bool is_library = gcs_origin_of_name(survey->heap->classes[at->class_index].name) == GCS_ORIGIN_LIBRARY;
+        if (!is_library && pile->branch->shape == GCS_SHAPE_ARRAY) continue;
+        if (check_fields(survey, pile, at->example, at->class_index, true) || is_owner) return;
+    }
+}
