@@ -103,11 +103,13 @@ bool gcs_field_is_inside(const GcsInsides *insides, uint32_t field) {
     return insides->fields[field] != GCS_HELD_OTHERWISE;
 }
 
+GcsHeldAs gcs_field_holds_as(const GcsInsides *insides, uint32_t field) {
+    return field == GCS_NONE || insides->fields[field] == FIELD_IS_LINK ? GCS_HELD_OTHERWISE : insides->fields[field];
+}
+
 GcsHeldAs gcs_edge_holds_as(const GcsInsides *insides, GcsObject collection, uint32_t edge) {
     if (edge == GCS_NONE) return GCS_HELD_OTHERWISE;
     if (gcs_heap_edge_index(insides->heap, edge) != GCS_NONE) return GCS_HELD_AS_ELEMENT;
-    uint32_t field = gcs_heap_edge_field(insides->heap, edge);
-    if (field == GCS_NONE || insides->fields[field] == FIELD_IS_LINK) return GCS_HELD_OTHERWISE;
-    GcsHeldAs role = insides->fields[field];
+    GcsHeldAs role = gcs_field_holds_as(insides, gcs_heap_edge_field(insides->heap, edge));
     return role == GCS_HELD_AS_KEY && !(flags_of(insides, collection) & IS_MAP) ? GCS_HELD_AS_ELEMENT : role;
 }

@@ -23,5 +23,7 @@ bool gcs_field_is_inside(const GcsInsides *insides, uint32_t field);
 
 typedef enum { GCS_HELD_OTHERWISE, GCS_HELD_AS_KEY, GCS_HELD_AS_VALUE, GCS_HELD_AS_ELEMENT } GcsHeldAs;
 
+/* The part that a field plays in a node, whatever the collection. */
+GcsHeldAs gcs_field_holds_as(const GcsInsides *insides, uint32_t field);
 /* The part that the target plays, for an edge that leaves `collection` or its insides. */
 GcsHeldAs gcs_edge_holds_as(const GcsInsides *insides, GcsObject collection, uint32_t edge);

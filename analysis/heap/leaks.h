@@ -1,10 +1,9 @@
-/* Judges what the survey (survey.h) found in one dump, or in several of one application. It reads only a heap's
+/* Judges what the survey (survey/survey.h) found in one dump, or in several of one application. It reads only a heap's
  * facts: no part needs loading, and the heap may be freed once it is added. */
 #pragma once
 
-#include "analysis/heap/leak_patterns.h"
+#include "analysis/heap/holdings.h"
 #include "lib/model/document.h"
-#include "lib/model/heap_derived.h"
 
 typedef struct {
     uint64_t min_bytes; /* a suspect's share, in one dump, is at least both of these */
@@ -22,8 +21,8 @@ typedef struct {
     const char *summary; /* one sentence */
     const char *advice;
     const char *excuse; /* why it is no suspect, or NULL */
-    GcsTone
-        severity; /* INFO for what is no leak, WARNING, or CRITICAL once growth or an OutOfMemoryError confirms it */
+    /* INFO for what is no leak, WARNING, or CRITICAL once growth or an OutOfMemoryError confirms it. */
+    GcsTone severity;
     double retained_bytes, shared_bytes, native_bytes, percent;
     double count, holder_count;
     double growth_bytes, growth_count; /* from the first dump to the last; NaN with one dump */
@@ -35,6 +34,8 @@ typedef struct {
     int64_t taken_epoch_ms;
     bool is_truncated;
     json_t *survey;
+    GArray *holdings;     /* GcsHolding */
+    GHashTable *classes; /* the names of the application's */
 } GcsLeakDump;
 
 typedef struct {
@@ -43,6 +44,8 @@ typedef struct {
     GArray *suspects; /* GcsSuspect, worst first */
     GArray *excused;  /* GcsSuspect: as large as a suspect, but bounded or level */
     GArray *holders;  /* GcsSuspect: all that holds memory in the last dump, largest first */
+    bool is_reordered;   /* the dumps were not added in the order of their taking */
+    bool are_unrelated;  /* the first and the last share few classes */
     GStringChunk *strings;
 } GcsLeaks;
 
@@ -53,9 +56,17 @@ bool gcs_leaks_add_dump(GcsLeaks *leaks, const GcsHeap *heap, GError **error);
 void gcs_leaks_judge(GcsLeaks *leaks);
 /* All three steps for one dump, with the default limits. */
 GcsLeaks *gcs_leaks_of_heap(const GcsHeap *heap, GError **error);
+/* Keeps those suspects and the holders as a fact, for SQL. */
+bool gcs_leaks_keep_suspects(GcsHeap *heap, GError **error);
 void gcs_leaks_free(GcsLeaks *leaks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsLeaks, gcs_leaks_free)
 
 static inline const GcsSuspect *gcs_suspect_at(const GArray *suspects, guint index) {
     return &g_array_index(suspects, GcsSuspect, index);
+}
+static inline const GcsLeakDump *gcs_leak_dump_at(const GcsLeaks *leaks, guint index) {
+    return &g_array_index(leaks->dumps, GcsLeakDump, index);
+}
+static inline const GcsLeakDump *gcs_leak_last_dump(const GcsLeaks *leaks) {
+    return gcs_leak_dump_at(leaks, leaks->dumps->len - 1);
 }

@@ -174,8 +174,7 @@ static inline uint32_t count_elements(const Builder *builder, GcsObject object, 
     if (builder->class_flags[class_index] & CLASS_IS_ARRAY)
         return gcs_is_node(insides, object) ? 0 : end - first;
     for (uint32_t edge = first; edge < end; edge++) {
-        uint32_t field = gcs_heap_edge_field(heap, edge);
-        GcsHeldAs role = field == GCS_NONE ? GCS_HELD_OTHERWISE : gcs_field_holds_as(insides, field);
+        GcsHeldAs role = gcs_field_holds_as(insides, gcs_heap_edge_field(heap, edge));
         count += role == GCS_HELD_AS_KEY || role == GCS_HELD_AS_ELEMENT;
     }
     return count;

@@ -286,7 +286,7 @@ static const struct {
 };
 
 /* The JVM's lists of finalizers and cleaners have a member for each object that needs one. They keep none alive. */
-static bool is_jvm_bookkeeping(const GcsSurvey *survey, const GcsPile *pile) {
+static bool is_jvm_bookkeeping(const GcsPile *pile) {
     return pile->owner.origin == GCS_ORIGIN_JDK &&
            (g_str_has_prefix(pile->owner.name, "java.lang.ref.") || strstr(pile->owner.name, "Cleaner"));
 }
@@ -303,5 +303,5 @@ void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile) {
     pile->pattern = test < G_N_ELEMENTS(TESTS) ? TESTS[test].pattern : GCS_PATTERN_INSTANCE_COLLECTION;
     if (pile->branch->shape == GCS_SHAPE_COLLECTION && pile->host == pile) gcs_pile_check_keys(survey, pile);
     if (!pile->excuse) gcs_pile_find_limit(survey, pile);
-    if (is_jvm_bookkeeping(survey, pile)) pile->owner.origin = GCS_ORIGIN_NONE;
+    if (is_jvm_bookkeeping(pile)) pile->owner.origin = GCS_ORIGIN_NONE;
 }

@@ -112,8 +112,7 @@ static json_t *holding_of(GcsSurvey *survey, GcsPile *pile) {
     set_number(holding, "bytes", pile->bytes);
     set_number(holding, "shared_bytes", pile->shared_bytes);
     set_number(holding, "native_bytes", pile->native_bytes);
-    set_number(holding, "whole_bytes", branch ? branch->bytes : pile->bytes);
-    set_number(holding, "whole_native_bytes", branch ? branch->native_bytes : 0);
+    set_number(holding, "whole_bytes", branch ? branch->bytes + branch->native_bytes : pile->bytes);
     return holding;
 }
 
@@ -143,7 +142,7 @@ static void keep_holdings(GcsSurvey *survey) {
     gcs_heap_set_fact(survey->heap, GCS_FACT_SURVEY, fact);
 }
 
-static bool derive(GcsHeap *heap, GcsHeapValues *values, bool with_waste, GError **error) {
+bool gcs_survey_derive(GcsHeap *heap, GcsHeapValues *values, bool with_waste, GError **error) {
     g_auto(GcsSurvey) survey = {heap, values, .piles = g_ptr_array_new_with_free_func(gcs_pile_free),
                                 .searches_left = OWNER_SEARCHES, .key_checks_left = KEY_CHECKS,
                                 .strings = g_string_chunk_new(4096)};
@@ -161,10 +160,4 @@ static bool derive(GcsHeap *heap, GcsHeapValues *values, bool with_waste, GError
     if (!survey.failure) return gcs_leaks_keep_suspects(heap, error);
     g_propagate_error(error, g_steal_pointer(&survey.failure));
     return false;
-}
-
-bool gcs_survey_derive(GcsHeap *heap, GcsHeapValues *values, GError **error) { return derive(heap, values, false, error); }
-
-bool gcs_survey_derive_with_waste(GcsHeap *heap, GcsHeapValues *values, GError **error) {
-    return derive(heap, values, true, error);
 }

@@ -10,9 +10,8 @@
 #define GCS_FACT_OVERVIEW "overview"
 /* {live_count, live_bytes, dead_count, dead_bytes, mapped_count, mapped_bytes, reserved_bytes} */
 #define GCS_FACT_DIRECT_BUFFERS "direct_buffers"
-/* [{pattern, owner, objects, wasted_bytes, example}], largest first. Only with gcs_survey_derive_with_waste. */
+/* [{pattern, owner, objects, wasted_bytes, example}], largest first. Only `with_waste`. */
 #define GCS_FACT_WASTE "waste"
 
-/* Steps of derive.c, of which one runs. Waste takes another reading of the whole dump. */
-bool gcs_survey_derive(GcsHeap *heap, GcsHeapValues *values, GError **error);
-bool gcs_survey_derive_with_waste(GcsHeap *heap, GcsHeapValues *values, GError **error);
+/* The heap has its dominators and strengths. Waste takes another reading of the whole dump. */
+bool gcs_survey_derive(GcsHeap *heap, GcsHeapValues *values, bool with_waste, GError **error);
