@@ -24,6 +24,7 @@ bool gcs_drill_open(GcsDrill *drill, const GcsInvocation *call, GcsTargetUse use
     g_ptr_array_add(paths, NULL);
     drill->inputs = gcs_inputs_open(call, (char *const *)paths->pdata, error);
     if (!drill->inputs || !gcs_inputs_need_dumps(drill->inputs, true, error)) return false;
+    drill->inputs->skips = GCS_DERIVE_NO_SURVEY;
     if (!(drill->heap = gcs_inputs_heap(drill->inputs, 0, 0, error))) return false;
     drill->document = gcs_document_new(title);
     drill->has_target = place >= 0;

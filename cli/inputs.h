@@ -2,6 +2,7 @@
  * inputs_logs.h loads a run from them and inputs_dumps.h a heap. */
 #pragma once
 
+#include "analysis/heap/derive.h"
 #include "cli/command.h"
 #include "lib/base/input.h"
 #include "lib/store/store.h"
@@ -16,6 +17,7 @@ typedef struct {
     GArray *run_ids;  /* int64_t, each once */
     GPtrArray *dumps; /* GcsDumpInput, in the order given */
     bool has_exposed_dumps;
+    GcsDeriveSkips skips; /* for the dumps that are read from now on; those that go into --db have been read */
 } GcsInputs;
 
 /* `paths` ends with NULL. `call` must outlive the result. A second set of inputs, such as a baseline, is opened with a

@@ -35,7 +35,7 @@ static bool read_dump(const GcsInputs *inputs, GcsDumpInput *dump, GError **erro
     if (!(dump->heap = gcs_hprof_read(dump->source, options, &dump->values, error))) return false;
     dump->heap->dump_id = dump->id;
     dump->heap->fingerprint = gcs_heap_intern(dump->heap, dump->fingerprint);
-    if (gcs_heap_derive(dump->heap, dump->values, error)) return true;
+    if (gcs_heap_derive(dump->heap, dump->values, inputs->skips, error)) return true;
     release(dump);
     return false;
 }

@@ -4,5 +4,8 @@
 
 #include "lib/model/heap_values.h"
 
+/* What a command that keeps no dump can do without. */
+typedef enum { GCS_DERIVE_ALL, GCS_DERIVE_NO_WASTE, GCS_DERIVE_NO_SURVEY } GcsDeriveSkips;
+
 /* `heap` has its objects and edges; this adds dominators, retained sizes and what each step derives. */
-bool gcs_heap_derive(GcsHeap *heap, GcsHeapValues *values, GError **error);
+bool gcs_heap_derive(GcsHeap *heap, GcsHeapValues *values, GcsDeriveSkips skips, GError **error);

@@ -23,6 +23,7 @@ static void clear_dump(void *data) {
     g_array_unref(dump->holdings);
     g_hash_table_unref(dump->classes);
     json_decref(dump->survey);
+    json_decref(dump->overview);
 }
 
 GcsLeaks *gcs_leaks_new(GcsLeakLimits limits) {
@@ -51,8 +52,13 @@ bool gcs_leaks_add_dump(GcsLeaks *leaks, const GcsHeap *heap, GError **error) {
     json_t *survey = gcs_heap_fact(heap, GCS_FACT_SURVEY);
     GArray *holdings = gcs_holdings_new(survey);
     if (!holdings) return gcs_heap_fail_damaged(heap, GCS_FACT_SURVEY, error);
-    GcsLeakDump dump = {g_string_chunk_insert(leaks->strings, heap->name), heap->taken_epoch_ms, heap->is_truncated,
-                        json_incref(survey), holdings, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    GcsLeakDump dump = {g_string_chunk_insert(leaks->strings, heap->name),
+                        heap->taken_epoch_ms,
+                        heap->is_truncated,
+                        json_incref(survey),
+                        json_incref(gcs_heap_fact(heap, GCS_FACT_OVERVIEW)),
+                        holdings,
+                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (uint32_t i = 0; i < heap->class_count; i++)
         if (gcs_origin_of_name(heap->classes[i].name) == GCS_ORIGIN_APPLICATION)
             g_hash_table_add(dump.classes, gcs_class_dup_stable_name(heap->classes[i].name));
@@ -84,7 +90,8 @@ typedef struct {
 } Group;
 
 static void add_to_group(Group *group, const GcsHolding *holding) {
-    if (!group->largest || holding->bytes + holding->native_bytes > group->largest->bytes + group->largest->native_bytes)
+    if (!group->largest ||
+        holding->bytes + holding->native_bytes > group->largest->bytes + group->largest->native_bytes)
         group->largest = holding;
     group->sum.retained_bytes += holding->bytes;
     group->sum.shared_bytes += holding->shared_bytes;
@@ -103,7 +110,8 @@ static GArray *group_holdings(const GArray *holdings) {
     for (guint i = 0; i < holdings->len; i++) {
         const GcsHolding *holding = gcs_holding_at(holdings, i);
         if (holding->is_part) continue;
-        char *key = g_strdup_printf("%s %d %s", holding->pattern->id, !gcs_json_text(holding->json, "excuse"), holding->owner);
+        char *key =
+            g_strdup_printf("%s %d %s", holding->pattern->id, !gcs_json_text(holding->json, "excuse"), holding->owner);
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
         if (!number) number = g_array_set_size(groups, groups->len + 1)->len;
         g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
@@ -124,7 +132,8 @@ static bool is_large(const GcsLeaks *leaks, const Group *group) {
     }
     if (id == GCS_PATTERN_DIRECT_BUFFER) {
         double native_bytes = last_figure(leaks, "native_bytes");
-        return native_bytes >= threshold * GCS_MIB && 4 * sum->native_bytes >= MIN(native_bytes, 4 * threshold * GCS_MIB);
+        return native_bytes >= threshold * GCS_MIB &&
+               4 * sum->native_bytes >= MIN(native_bytes, 4 * threshold * GCS_MIB);
     }
     return (sum->retained_bytes >= min_bytes && sum->percent >= leaks->limits.min_percent) ||
            (threshold > 0 && group->tally >= threshold) || gcs_json_flag(sum->holding, "is_evident");
@@ -138,7 +147,8 @@ static bool is_jdk_table(const Group *group) {
 static bool has_grown(const GcsLeaks *leaks, const Group *group) {
     const GcsSuspect *sum = &group->sum;
     double least = MAX((double)leaks->limits.min_growth_bytes, 1);
-    if (sum->pattern->threshold_unit && sum->growth_count > LEVEL_SHARE * sum->count && is_large(leaks, group)) return true;
+    if (sum->pattern->threshold_unit && sum->growth_count > LEVEL_SHARE * sum->count && is_large(leaks, group))
+        return true;
     return sum->growth_bytes >= least && sum->growth_bytes > LEVEL_SHARE * (sum->retained_bytes + sum->native_bytes);
 }
 
@@ -147,7 +157,8 @@ static bool grows_enough(const GcsLeaks *leaks, const Group *group) {
     const GcsSuspect *sum = &group->sum;
     GcsPatternId id = gcs_leak_pattern_number(sum->pattern);
     if (sum->pattern->is_note || !has_grown(leaks, group)) return false;
-    if (id == GCS_PATTERN_THREAD_LEAK) return sum->growth_count >= GROWING_SHARE_OF_THRESHOLD * leaks->limits.thresholds[id];
+    if (id == GCS_PATTERN_THREAD_LEAK)
+        return sum->growth_count >= GROWING_SHARE_OF_THRESHOLD * leaks->limits.thresholds[id];
     GcsOrigin origin = is_jdk_table(group) ? GCS_ORIGIN_JDK : group->largest->origin;
     if (origin == GCS_ORIGIN_JDK && !is_jdk_table(group)) origin = GCS_ORIGIN_APPLICATION;
     /* What an earlier dump did not list may have been just under its floor. */
@@ -161,9 +172,11 @@ static const char *find_excuse(const GcsLeaks *leaks, const Group *group) {
     const char *excuse = gcs_json_text(sum->holding, "excuse");
     bool is_compared = leaks->dumps->len > 1, grows = is_compared && has_grown(leaks, group);
     /* What fills a heap that ran out is the answer, however it is bounded. */
-    if (gcs_json_flag(gcs_leak_last_dump(leaks)->survey, "ran_out_of_memory") && sum->percent >= JDK_PERCENT) return NULL;
+    if (gcs_json_flag(gcs_leak_last_dump(leaks)->survey, "ran_out_of_memory") && sum->percent >= JDK_PERCENT)
+        return NULL;
     if (excuse && (!grows || gcs_json_flag(sum->holding, "has_limit"))) return excuse;
-    if (is_jdk_table(group) && sum->percent < JDK_PERCENT && !grows && !sum->pattern->is_note && sum->native_bytes <= sum->retained_bytes)
+    if (is_jdk_table(group) && sum->percent < JDK_PERCENT && !grows && !sum->pattern->is_note &&
+        sum->native_bytes <= sum->retained_bytes)
         return "a table of the JDK's own";
     if (!is_compared || !sum->pattern->is_fine_if_level) return NULL;
     if (!grows) return "it did not grow between the dumps";
@@ -178,7 +191,8 @@ static const char *summarise(const GcsLeaks *leaks, const GcsSuspect *suspect) {
     else
         g_string_append_printf(text, " holds %s (%s of the heap)", gcs_format_bytes(suspect->retained_bytes).text,
                                gcs_format_percent(suspect->percent).text);
-    if (suspect->growth_bytes > 0) g_string_append_printf(text, ", up by %s", gcs_format_bytes(suspect->growth_bytes).text);
+    if (suspect->growth_bytes > 0)
+        g_string_append_printf(text, ", up by %s", gcs_format_bytes(suspect->growth_bytes).text);
     g_string_append_printf(text, ": %s.", gcs_json_text(suspect->holding, "what"));
     return g_string_chunk_insert(leaks->strings, text->str);
 }
@@ -196,7 +210,8 @@ static void judge_group(GcsLeaks *leaks, Group *group) {
     if (!sum->advice) sum->advice = sum->pattern->advice;
     sum->summary = summarise(leaks, sum);
     sum->severity = GCS_TONE_INFO;
-    bool is_candidate = group->largest->origin != GCS_ORIGIN_NONE && (is_large(leaks, group) || (is_compared && grows_enough(leaks, group)));
+    bool is_candidate = group->largest->origin != GCS_ORIGIN_NONE &&
+                        (is_large(leaks, group) || (is_compared && grows_enough(leaks, group)));
     if (is_candidate) sum->excuse = find_excuse(leaks, group);
     if (is_candidate && !sum->excuse && !sum->pattern->is_note) {
         bool ran_out = gcs_json_flag(gcs_leak_last_dump(leaks)->survey, "ran_out_of_memory");
@@ -218,7 +233,8 @@ static int compare_suspects(const void *left, const void *right) {
     const GcsSuspect *a = left, *b = right;
     if (a->pattern->is_note != b->pattern->is_note) return a->pattern->is_note ? 1 : -1;
     int by_growth = compare_falling(a->growth_bytes, b->growth_bytes);
-    return by_growth ? by_growth : compare_falling(a->retained_bytes + a->native_bytes, b->retained_bytes + b->native_bytes);
+    return by_growth ? by_growth
+                     : compare_falling(a->retained_bytes + a->native_bytes, b->retained_bytes + b->native_bytes);
 }
 
 void gcs_leaks_judge(GcsLeaks *leaks) {
@@ -246,11 +262,13 @@ static json_t *rows_of(const GArray *suspects) {
     for (guint i = 0; i < suspects->len; i++) {
         const GcsSuspect *suspect = gcs_suspect_at(suspects, i);
         const json_t *steps = json_object_get(json_object_get(suspect->holding, "path"), "steps");
-        json_array_append_new(rows, json_pack("{sssssIsIsIsIsO?ssss?}", "pattern", suspect->pattern->id, "owner", suspect->owner,
-                  "retained_bytes", (json_int_t)suspect->retained_bytes, "shared_bytes", (json_int_t)suspect->shared_bytes,
-                  "native_bytes", (json_int_t)suspect->native_bytes, "count", (json_int_t)suspect->count,
-                  "address", json_object_get(json_array_get(steps, json_array_size(steps) - 1), "address"),
-                  "what", gcs_json_text(suspect->holding, "what"), "excuse", suspect->excuse));
+        json_array_append_new(
+            rows, json_pack("{sssssIsIsIsIsO?ssss?}", "pattern", suspect->pattern->id, "owner", suspect->owner,
+                            "retained_bytes", (json_int_t)suspect->retained_bytes, "shared_bytes",
+                            (json_int_t)suspect->shared_bytes, "native_bytes", (json_int_t)suspect->native_bytes,
+                            "count", (json_int_t)suspect->count, "address",
+                            json_object_get(json_array_get(steps, json_array_size(steps) - 1), "address"), "what",
+                            gcs_json_text(suspect->holding, "what"), "excuse", suspect->excuse));
     }
     return rows;
 }

@@ -33,19 +33,19 @@ typedef struct {
     const char *name;
     int64_t taken_epoch_ms;
     bool is_truncated;
-    json_t *survey;
-    GArray *holdings;     /* GcsHolding */
+    json_t *survey, *overview;
+    GArray *holdings;    /* GcsHolding */
     GHashTable *classes; /* the names of the application's */
 } GcsLeakDump;
 
 typedef struct {
     GcsLeakLimits limits;
-    GArray *dumps;    /* GcsLeakDump, oldest first */
-    GArray *suspects; /* GcsSuspect, worst first */
-    GArray *excused;  /* GcsSuspect: as large as a suspect, but bounded or level */
-    GArray *holders;  /* GcsSuspect: all that holds memory in the last dump, largest first */
-    bool is_reordered;   /* the dumps were not added in the order of their taking */
-    bool are_unrelated;  /* the first and the last share few classes */
+    GArray *dumps;      /* GcsLeakDump, oldest first */
+    GArray *suspects;   /* GcsSuspect, worst first */
+    GArray *excused;    /* GcsSuspect: as large as a suspect, but bounded or level */
+    GArray *holders;    /* GcsSuspect: all that holds memory in the last dump, largest first */
+    bool is_reordered;  /* the dumps were not added in the order of their taking */
+    bool are_unrelated; /* the first and the last share few classes */
     GStringChunk *strings;
 } GcsLeaks;
 

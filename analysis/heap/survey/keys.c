@@ -3,9 +3,12 @@
 
 enum { SAMPLES = 3000, WEAK_SAMPLES = 200, FEWEST_ENTRIES = 100, FIELD_LEVELS = 3, FEWEST_REPEATS = 8 };
 
-static const char *const HASHED_ENTRIES[] = {"java.util.HashMap$Node", "java.util.HashMap$Entry",
-                                             "java.util.Hashtable$Entry", "java.util.concurrent.ConcurrentHashMap$Node",
-                                             "java.util.concurrent.ConcurrentHashMap$HashEntry", NULL};
+static const char *const HASHED_ENTRIES[] = {"java.util.HashMap$Node",
+                                             "java.util.HashMap$Entry",
+                                             "java.util.Hashtable$Entry",
+                                             "java.util.concurrent.ConcurrentHashMap$Node",
+                                             "java.util.concurrent.ConcurrentHashMap$HashEntry",
+                                             NULL};
 
 /* At random, since keys that were made in turn repeat with a period. */
 static GArray *sample_keys(GcsSurvey *survey, const GcsBranch *branch, uint32_t wanted) {
@@ -32,8 +35,8 @@ static const char *describe_way_down(const GcsSurvey *survey, uint32_t from, uin
     for (const GcsBranch *at = gcs_survey_branch(survey, to); at->parent > from;) {
         const char *field = at->kind == GCS_BY_A_FIELD ? survey->heap->fields[at->via].name : NULL;
         at = gcs_survey_branch(survey, at->parent);
-        way = gcs_survey_printf(survey, "%s%s%s -> %s", gcs_survey_class_name(survey, at->class_index), field ? "." : "",
-                                field ? field : "", way);
+        way = gcs_survey_printf(survey, "%s%s%s -> %s", gcs_survey_class_name(survey, at->class_index),
+                                field ? "." : "", field ? field : "", way);
     }
     return way;
 }
@@ -51,17 +54,14 @@ static void check_weak_keys(GcsSurvey *survey, GcsPile *pile) {
     if (2 * pinned > keys->len) {
         pile->pattern = GCS_PATTERN_WEAK_MAP_VALUE;
         gcs_pile_add_detail(pile, "For %s of the entries, only the map's own values keep the key: %s.",
-                            gcs_format_percent(100.0 * pinned / keys->len).text, describe_way_down(survey, map, inside));
+                            gcs_format_percent(100.0 * pinned / keys->len).text,
+                            describe_way_down(survey, map, inside));
     } else if (outside && !gcs_branch_is_within(survey->tree, outside, map)) {
         const GcsPile *holder = gcs_survey_host(survey, outside);
-        gcs_pile_add_detail(pile, "The map is weak, and its entries stay because %s holds their keys.",
-                            gcs_owner_of_branch(survey, holder ? holder->branch : gcs_survey_branch(survey, outside)).name);
+        gcs_pile_add_detail(
+            pile, "The map is weak, and its entries stay because %s holds their keys.",
+            gcs_owner_of_branch(survey, holder ? holder->branch : gcs_survey_branch(survey, outside)).name);
     }
-}
-
-static uint64_t mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
 }
 
 /* By value for strings and for objects with fields, and by identity for the rest. */
@@ -75,15 +75,15 @@ static uint64_t hash_object(const GcsSurvey *survey, GcsObject object, int level
     GcsRecord record;
     if (!levels || gcs_heap_class(heap, object)->element_type != GCS_TYPE_NONE ||
         !gcs_values_read(survey->values, object, &record) || !record.byte_count)
-        return mix(1, object);
+        return gcs_hash_mix(1, object);
     uint64_t hash = record.class_index;
     for (uint32_t at = record.class_index; at != GCS_NONE; at = heap->classes[at].super)
         for (uint32_t i = 0, field = heap->classes[at].first_field; i < heap->classes[at].field_count; i++, field++)
             if (!heap->fields[field].is_static && heap->fields[field].type != GCS_TYPE_REFERENCE)
-                hash = mix(hash, (uint64_t)gcs_record_field(heap, &record, field).integer);
+                hash = gcs_hash_mix(hash, (uint64_t)gcs_record_field(heap, &record, field).integer);
     for (uint32_t edge = heap->edge_starts[object]; edge < heap->edge_starts[object + 1]; edge++) {
         GcsObject target = heap->edge_targets[edge];
-        hash = mix(mix(hash, heap->edge_labels[edge]), hash_object(survey, target, levels - 1));
+        hash = gcs_hash_mix(gcs_hash_mix(hash, heap->edge_labels[edge]), hash_object(survey, target, levels - 1));
     }
     return hash;
 }
@@ -120,7 +120,8 @@ static void check_equal_keys(GcsSurvey *survey, GcsPile *pile) {
 
 void gcs_pile_check_keys(GcsSurvey *survey, GcsPile *pile) {
     uint32_t entry = pile->branch->entry_class;
-    if (entry == GCS_NONE || !survey->key_checks_left || (pile->count < FEWEST_ENTRIES && pile->bytes < GCS_MIB)) return;
+    if (entry == GCS_NONE || !survey->key_checks_left || (pile->count < FEWEST_ENTRIES && pile->bytes < GCS_MIB))
+        return;
     if (pile->pattern == GCS_PATTERN_SOFT_CACHE || pile->pattern == GCS_PATTERN_DIRECT_BUFFER) return;
     if (g_str_equal(survey->heap->classes[entry].name, "java.util.WeakHashMap$Entry")) {
         check_weak_keys(survey, pile);
@@ -129,6 +130,7 @@ void gcs_pile_check_keys(GcsSurvey *survey, GcsPile *pile) {
     bool is_hashed = false;
     for (const char *const *name = HASHED_ENTRIES; *name; name++)
         is_hashed |= gcs_heap_extends(survey->heap, entry, *name);
-    if (is_hashed && (pile->pattern == GCS_PATTERN_STATIC_COLLECTION || pile->pattern == GCS_PATTERN_INSTANCE_COLLECTION))
+    if (is_hashed &&
+        (pile->pattern == GCS_PATTERN_STATIC_COLLECTION || pile->pattern == GCS_PATTERN_INSTANCE_COLLECTION))
         check_equal_keys(survey, pile);
 }

@@ -5,6 +5,7 @@
 #include "analysis/heap/survey/branches.h"
 #include "analysis/heap/survey/origins.h"
 #include "analysis/heap/survey/stale_loaders.h"
+#include "analysis/heap/survey/survey.h"
 
 enum { GCS_MAX_PILES = 1000, GCS_SMALLEST_PILE_BYTES = 4096 };
 
@@ -36,7 +37,7 @@ struct GcsPile {
     uint32_t thread;              /* whose stack tells more, or GCS_NONE */
 };
 
-typedef struct {
+struct GcsSurvey {
     GcsHeap *heap;
     GcsHeapValues *values;
     GcsPaths *paths;
@@ -48,7 +49,7 @@ typedef struct {
     unsigned searches_left, key_checks_left; /* each reads much of the heap, so they go to the largest piles */
     GStringChunk *strings;
     GError *failure; /* it sticks */
-} GcsSurvey;
+};
 
 static inline const GcsBranch *gcs_survey_branch(const GcsSurvey *survey, uint32_t index) {
     return &survey->tree->branches[index];
@@ -63,6 +64,11 @@ static inline GcsPile *gcs_survey_host(const GcsSurvey *survey, uint32_t branch)
 }
 /* For a call that can fail. */
 static inline GError **gcs_survey_error(GcsSurvey *survey) { return survey->failure ? NULL : &survey->failure; }
+
+static inline uint64_t gcs_hash_mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 29;
+}
 
 /* piles.c. Its strings live as long as the survey. */
 

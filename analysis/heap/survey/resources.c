@@ -1,6 +1,5 @@
 /* What objects hold outside the heap: the memory of direct buffers, and open files, sockets and statements. */
 #include "analysis/heap/survey/piles.h"
-#include "analysis/heap/survey/survey.h"
 
 /* Past this many objects, one reading of the whole dump is faster than a look-up for each. */
 enum { OBJECTS_A_LOOK_UP = 300, FEWEST_RESOURCES = 100 };
@@ -63,13 +62,14 @@ void gcs_survey_count_direct_buffers(GcsSurvey *survey) {
     Buffers buffers = {survey, gcs_heap_find_field(heap, direct, "capacity"),
                        gcs_heap_find_field(heap, direct, "cleaner"), gcs_heap_find_field(heap, direct, "fd")};
     g_autofree bool *classes = g_new0(bool, heap->class_count);
-    for (uint32_t i = 0; i < heap->class_count; i++) classes[i] = i == direct || (direct != GCS_NONE && heap->classes[i].super == direct);
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        classes[i] = i == direct || (direct != GCS_NONE && heap->classes[i].super == direct);
     visit_objects(survey, classes, count_buffer, &buffers);
     gcs_heap_set_fact(heap, GCS_FACT_DIRECT_BUFFERS,
-                      json_pack("{sIsIsIsIsIsIso}", "live_count", buffers.counts[LIVE], "live_bytes", buffers.bytes[LIVE],
-                                "dead_count", buffers.counts[DEAD], "dead_bytes", buffers.bytes[DEAD], "mapped_count",
-                                buffers.counts[MAPPED], "mapped_bytes", buffers.bytes[MAPPED], "reserved_bytes",
-                                read_reserved_bytes(survey)));
+                      json_pack("{sIsIsIsIsIsIso}", "live_count", buffers.counts[LIVE], "live_bytes",
+                                buffers.bytes[LIVE], "dead_count", buffers.counts[DEAD], "dead_bytes",
+                                buffers.bytes[DEAD], "mapped_count", buffers.counts[MAPPED], "mapped_bytes",
+                                buffers.bytes[MAPPED], "reserved_bytes", read_reserved_bytes(survey)));
 }
 
 /* The object that knows whether a resource is open may be another, and is often nearer to its cleaner. */
@@ -92,7 +92,9 @@ typedef struct {
 static bool read_flag(const GcsRecord *record, void *context) {
     Resources *resources = context;
     GcsJavaValue flag = gcs_record_field(resources->survey->heap, record, resources->flags[record->class_index]);
-    bool is_open = flag.type == GCS_TYPE_BOOLEAN ? !flag.integer : flag.type == GCS_TYPE_INT ? flag.integer > 2 : flag.integer;
+    bool is_open = flag.type == GCS_TYPE_BOOLEAN ? !flag.integer
+                   : flag.type == GCS_TYPE_INT   ? flag.integer > 2
+                                                 : flag.integer;
     if (is_open) gcs_bits_add(resources->is_open, record->object);
     return true;
 }
@@ -103,11 +105,13 @@ static uint32_t find_flag(const GcsHeap *heap, uint32_t index) {
     if (g_str_has_prefix(name, "java.util.zip.") && g_str_has_suffix(name, "ZStreamRef"))
         return gcs_heap_find_field(heap, index, "address");
     bool is_resource = false;
-    for (const char *const *suffix = RESOURCE_SUFFIXES; *suffix; suffix++) is_resource |= g_str_has_suffix(name, *suffix);
+    for (const char *const *suffix = RESOURCE_SUFFIXES; *suffix; suffix++)
+        is_resource |= g_str_has_suffix(name, *suffix);
     if (!is_resource || gcs_origin_of_name(name) == GCS_ORIGIN_JDK) return GCS_NONE;
     uint32_t flag = gcs_heap_find_field(heap, index, "closed");
     if (flag == GCS_NONE) flag = gcs_heap_find_field(heap, index, "isClosed");
-    return flag != GCS_NONE && heap->fields[flag].type == GCS_TYPE_BOOLEAN && !heap->fields[flag].is_static ? flag : GCS_NONE;
+    return flag != GCS_NONE && heap->fields[flag].type == GCS_TYPE_BOOLEAN && !heap->fields[flag].is_static ? flag
+                                                                                                            : GCS_NONE;
 }
 
 static uint32_t find_way(const GcsHeap *heap, uint32_t index) {

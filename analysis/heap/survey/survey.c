@@ -4,9 +4,10 @@
 #include "analysis/heap/survey/piles.h"
 #include "analysis/heap/thread_facts.h"
 
-enum { OWNER_SEARCHES = 6, KEY_CHECKS = 8, CONTENT_CLASSES = 4, STACK_FRAMES = 12 };
+enum { OWNER_SEARCHES = 6, KEY_CHECKS = 8, CONTENT_CLASSES = 4, STACK_FRAMES = 24 };
 
-static void survey_clear(GcsSurvey *survey) {
+void gcs_survey_free(GcsSurvey *survey) {
+    if (!survey) return;
     g_ptr_array_unref(survey->piles);
     g_free(survey->pile_of);
     gcs_branches_free(survey->tree);
@@ -14,8 +15,8 @@ static void survey_clear(GcsSurvey *survey) {
     gcs_paths_free(survey->paths);
     g_string_chunk_free(survey->strings);
     g_clear_error(&survey->failure);
+    g_free(survey);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcsSurvey, survey_clear)
 
 /* Names the way down from `top` in words that hold in every run of the application, and gives their hash. */
 static json_t *key_of(const GcsSurvey *survey, const GcsPile *pile, uint32_t top) {
@@ -30,7 +31,8 @@ static json_t *key_of(const GcsSurvey *survey, const GcsPile *pile, uint32_t top
                           : branch->kind == GCS_BY_A_FIELD || branch->kind == GCS_BY_THREAD_LOCAL
                               ? gcs_owner_of_field(survey, branch->via, 0).name
                               : gcs_survey_printf(survey, "%u", branch->via);
-        g_autofree char *step = g_strdup_printf("/%d %s %s", branch->kind, via, gcs_survey_class_name(survey, branch->class_index));
+        g_autofree char *step =
+            g_strdup_printf("/%d %s %s", branch->kind, via, gcs_survey_class_name(survey, branch->class_index));
         g_checksum_update(sum, (const guchar *)step, -1);
         at = branch->parent;
     }
@@ -80,13 +82,24 @@ static json_t *contents_of(const GcsSurvey *survey, const GcsPile *pile) {
 
 static json_t *stack_of(const GcsHeap *heap, uint32_t thread) {
     if (thread == GCS_NONE) return NULL;
+    const GcsHeapThread *stack = &heap->threads[thread];
     json_t *frames = json_array();
-    for (uint32_t i = 0; i < MIN(heap->threads[thread].frame_count, STACK_FRAMES); i++) {
-        g_autofree char *text = gcs_frame_dup_text(&heap->frames[heap->threads[thread].first_frame + i]);
+    for (uint32_t i = 0; i < MIN(stack->frame_count, STACK_FRAMES); i++) {
+        g_autofree char *text = gcs_frame_dup_text(&heap->frames[stack->first_frame + i]);
         json_array_append_new(frames, json_string(text));
     }
     g_autofree char *title = gcs_thread_dup_title(heap, thread);
-    return json_pack("{ssso}", "thread", title, "frames", frames);
+    uint32_t caller = gcs_calling_frame(heap, thread, stack->first_frame) - stack->first_frame;
+    return json_pack("{sssosi}", "thread", title, "frames", frames, "first_shown",
+                     caller && caller < STACK_FRAMES ? (int)caller - 1 : 0);
+}
+
+static bool holds_application(const json_t *contents) {
+    for (size_t i = 0; i < json_array_size(contents); i++) {
+        const char *name = gcs_json_text(json_array_get(contents, i), "class_name");
+        if (name && gcs_origin_of_name(name) == GCS_ORIGIN_APPLICATION) return true;
+    }
+    return false;
 }
 
 static void set_number(json_t *object, const char *key, uint64_t number) {
@@ -97,13 +110,15 @@ static json_t *holding_of(GcsSurvey *survey, GcsPile *pile) {
     const GcsBranch *branch = pile->branch;
     if (!pile->path) pile->path = gcs_survey_path(survey, branch ? branch->example : GCS_BOOT_LOADER);
     json_t *holding = json_pack(
-        "{sssssisososssbsbsbsbss*ss*sOsOsososO*so*}" , "pattern", gcs_leak_patterns[pile->pattern].id, "owner", pile->owner.name,
-        "origin", pile->owner.origin, "key", key_of(survey, pile, 0), "short_key", key_of(survey, pile, pile->owner.branch),
-        "what", pile->what, "is_part", pile->host != pile, "is_evident", pile->is_evident, "is_confirmed", pile->is_confirmed,
-        "has_limit", pile->has_limit, "advice", pile->advice, "excuse", pile->excuse, "details", pile->details,
-        "co_holders", pile->co_holders, "contents", contents_of(survey, pile), "is_data",
-        json_boolean(branch && branch->shape == GCS_SHAPE_DATA), "path", pile->path, "stack",
-        stack_of(survey->heap, pile->thread));
+        "{sssssisososssbsbsbsbss*ss*sOsOsososO*so*}", "pattern", gcs_leak_patterns[pile->pattern].id, "owner",
+        pile->owner.name, "origin", pile->owner.origin, "key", key_of(survey, pile, 0), "short_key",
+        key_of(survey, pile, pile->owner.branch), "what", pile->what, "is_part", pile->host != pile, "is_evident",
+        pile->is_evident, "is_confirmed", pile->is_confirmed, "has_limit", pile->has_limit, "advice", pile->advice,
+        "excuse", pile->excuse, "details", pile->details, "co_holders", pile->co_holders, "contents",
+        contents_of(survey, pile), "is_data", json_boolean(branch && branch->shape == GCS_SHAPE_DATA), "path",
+        pile->path, "stack", stack_of(survey->heap, pile->thread));
+    json_object_set_new(holding, "holds_application",
+                        json_boolean(holds_application(json_object_get(holding, "contents"))));
     guint outer = 0;
     if (g_ptr_array_find(survey->piles, pile->outer, &outer)) set_number(holding, "outer", outer);
     set_number(holding, "count", pile->count);
@@ -131,7 +146,8 @@ static void keep_holdings(GcsSurvey *survey) {
     gcs_survey_add_threads(survey);
     gcs_survey_add_finalizer(survey);
     json_t *holdings = json_array(), *fact = json_pack("{so}", "holdings", holdings);
-    for (guint i = 0; i < survey->piles->len; i++) json_array_append_new(holdings, holding_of(survey, survey->piles->pdata[i]));
+    for (guint i = 0; i < survey->piles->len; i++)
+        json_array_append_new(holdings, holding_of(survey, survey->piles->pdata[i]));
     set_number(fact, "heap_bytes", survey->heap->reachable_bytes);
     set_number(fact, "soft_bytes", gcs_strength_bytes(survey->heap, GCS_REACH_SOFT));
     set_number(fact, "native_bytes", survey->tree->branches[GCS_TOP_BRANCH].native_bytes);
@@ -142,22 +158,30 @@ static void keep_holdings(GcsSurvey *survey) {
     gcs_heap_set_fact(survey->heap, GCS_FACT_SURVEY, fact);
 }
 
-bool gcs_survey_derive(GcsHeap *heap, GcsHeapValues *values, bool with_waste, GError **error) {
-    g_auto(GcsSurvey) survey = {heap, values, .piles = g_ptr_array_new_with_free_func(gcs_pile_free),
-                                .searches_left = OWNER_SEARCHES, .key_checks_left = KEY_CHECKS,
-                                .strings = g_string_chunk_new(4096)};
-    if (!(survey.paths = gcs_paths_new(heap, error))) return false;
-    survey.stale = gcs_stale_loaders_new(survey.paths, values);
-    if (!(survey.tree = gcs_branches_new(survey.paths, survey.stale->of_class, error))) return false;
-    gcs_survey_count_direct_buffers(&survey);
-    gcs_survey_count_open_resources(&survey);
-    gcs_branches_weigh(survey.tree);
-    gcs_survey_choose_piles(&survey);
-    gcs_survey_find_sharing(&survey);
-    keep_holdings(&survey);
-    gcs_survey_keep_overview(&survey);
-    if (with_waste) gcs_survey_keep_waste(&survey);
-    if (!survey.failure) return gcs_leaks_keep_suspects(heap, error);
-    g_propagate_error(error, g_steal_pointer(&survey.failure));
+GcsSurvey *gcs_survey_begin(GcsHeap *heap, GcsHeapValues *values, GError **error) {
+    g_autoptr(GcsSurvey) survey = g_new(GcsSurvey, 1);
+    *survey = (GcsSurvey){heap,
+                          values,
+                          .piles = g_ptr_array_new_with_free_func(gcs_pile_free),
+                          .searches_left = OWNER_SEARCHES,
+                          .key_checks_left = KEY_CHECKS,
+                          .strings = g_string_chunk_new(4096)};
+    if (!(survey->paths = gcs_paths_new(heap, error))) return NULL;
+    survey->stale = gcs_stale_loaders_new(survey->paths, values);
+    if (!(survey->tree = gcs_branches_new(survey->paths, survey->stale->of_class, error))) return NULL;
+    gcs_survey_count_direct_buffers(survey);
+    gcs_survey_count_open_resources(survey);
+    return g_steal_pointer(&survey);
+}
+
+bool gcs_survey_finish(GcsSurvey *survey, bool with_waste, GError **error) {
+    gcs_branches_weigh(survey->tree);
+    gcs_survey_choose_piles(survey);
+    gcs_survey_find_sharing(survey);
+    keep_holdings(survey);
+    gcs_survey_keep_overview(survey);
+    if (with_waste) gcs_survey_keep_waste(survey);
+    if (!survey->failure) return gcs_leaks_keep_suspects(survey->heap, error);
+    g_propagate_error(error, g_steal_pointer(&survey->failure));
     return false;
 }

@@ -10,8 +10,15 @@
 #define GCS_FACT_OVERVIEW "overview"
 /* {live_count, live_bytes, dead_count, dead_bytes, mapped_count, mapped_bytes, reserved_bytes} */
 #define GCS_FACT_DIRECT_BUFFERS "direct_buffers"
-/* [{pattern, owner, objects, wasted_bytes, example}], largest first. Only `with_waste`. */
+/* {totals: {PATTERN: bytes}, rows: [{pattern, owner, objects, wasted_bytes, most_copies, example}]}. Only `with_waste`.
+ */
 #define GCS_FACT_WASTE "waste"
 
-/* The heap has its dominators and strengths. Waste takes another reading of the whole dump. */
-bool gcs_survey_derive(GcsHeap *heap, GcsHeapValues *values, bool with_waste, GError **error);
+typedef struct GcsSurvey GcsSurvey;
+
+/* Needs the heap's strengths and thread facts, but not yet its dominators. */
+GcsSurvey *gcs_survey_begin(GcsHeap *heap, GcsHeapValues *values, GError **error);
+/* Needs them too, and leaves the facts. Waste takes another reading of the whole dump. */
+bool gcs_survey_finish(GcsSurvey *survey, bool with_waste, GError **error);
+void gcs_survey_free(GcsSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsSurvey, gcs_survey_free)

@@ -1,6 +1,5 @@
 /* The waste that the graph shows, and the fact that keeps all waste by owner. */
 #include "analysis/heap/survey/tally.h"
-#include "analysis/heap/survey/survey.h"
 #include "lib/base/parallel.h"
 
 enum { FEWEST_SLOTS = 16, MOST_PARTS = 8, MOST_ROWS = 200 };
@@ -37,7 +36,8 @@ static void tally_array(GcsWaste *tally, const GcsSurvey *survey, GcsObject arra
     if (length < FEWEST_SLOTS || used >= (length + 3) / 4) return;
     /* A table at its default size is nobody's choice, and that of an empty collection has been counted. */
     if (branch->shape == GCS_SHAPE_COLLECTION && (length == FEWEST_SLOTS || !used)) return;
-    gcs_tally_add(tally, survey->tree, GCS_PATTERN_SPARSE_ARRAYS, array, (uint64_t)(length - used) * heap->layout.reference_bytes);
+    gcs_tally_add(tally, survey->tree, GCS_PATTERN_SPARSE_ARRAYS, array,
+                  (uint64_t)(length - used) * heap->layout.reference_bytes);
 }
 
 static bool is_box_cache(const GcsSurvey *survey, const GcsBranch *branch) {
@@ -59,7 +59,8 @@ static void tally_graph(GcsWaste *tally, const GcsSurvey *survey) {
         const GcsBranch *branch = gcs_survey_branch(survey, gcs_branch_of(survey->tree, object));
         if (value_bytes[class_index]) {
             uint64_t cost = gcs_heap_shallow(heap, object) + heap->layout.reference_bytes;
-            gcs_tally_add(tally, survey->tree, GCS_PATTERN_BOXED_NUMBERS, object, cost - MIN(cost, value_bytes[class_index]));
+            gcs_tally_add(tally, survey->tree, GCS_PATTERN_BOXED_NUMBERS, object,
+                          cost - MIN(cost, value_bytes[class_index]));
         } else if (heap->classes[class_index].element_type == GCS_TYPE_REFERENCE) {
             tally_array(tally, survey, object, branch);
         } else if (branch->shape == GCS_SHAPE_COLLECTION && survey->tree->places[object] & GCS_PLACE_IS_HEAD &&
@@ -102,17 +103,19 @@ static json_t *sum_by_owner(const GcsSurvey *survey, const GcsWaste *tally) {
         GcsPatternId pattern = GCS_FIRST_WASTE + i % GCS_WASTE_COUNT;
         if (!tally[i].bytes || (pattern == GCS_PATTERN_BOXED_NUMBERS && is_box_cache(survey, branch))) continue;
         totals[i % GCS_WASTE_COUNT] += tally[i].bytes;
-        if (tally[i].bytes > speck) add_to_row(rows, known, (Row){pattern, gcs_owner_of_branch(survey, branch).name, tally[i]});
+        if (tally[i].bytes > speck)
+            add_to_row(rows, known, (Row){pattern, gcs_owner_of_branch(survey, branch).name, tally[i]});
     }
     g_ptr_array_sort(rows, compare_rows);
     json_t *largest = json_array(), *sums = json_object();
     for (guint i = 0; i < MIN(rows->len, MOST_ROWS); i++) {
         const Row *row = rows->pdata[i];
         bool has_copies = row->waste.most_copies;
-        json_array_append_new(largest, json_pack("{sssssIsIso*so*}", "pattern", gcs_leak_patterns[row->pattern].id, "owner", row->owner,
-                                        "objects", (json_int_t)row->waste.objects, "wasted_bytes", (json_int_t)row->waste.bytes,
-                                        "most_copies", has_copies ? json_integer(row->waste.most_copies) : NULL,
-                                        "example", has_copies ? json_integer(row->waste.example) : NULL));
+        json_array_append_new(largest, json_pack("{sssssIsIso*so*}", "pattern", gcs_leak_patterns[row->pattern].id,
+                                                 "owner", row->owner, "objects", (json_int_t)row->waste.objects,
+                                                 "wasted_bytes", (json_int_t)row->waste.bytes, "most_copies",
+                                                 has_copies ? json_integer(row->waste.most_copies) : NULL, "example",
+                                                 has_copies ? json_integer(row->waste.example) : NULL));
     }
     for (int i = 0; i < GCS_WASTE_COUNT; i++)
         json_object_set_new(sums, gcs_leak_patterns[GCS_FIRST_WASTE + i].id, json_integer((json_int_t)totals[i]));
@@ -133,7 +136,8 @@ static bool tally_share(void *context, unsigned share, GError **error) {
 void gcs_survey_keep_waste(GcsSurvey *survey) {
     size_t count = (size_t)survey->tree->count * GCS_WASTE_COUNT;
     gcs_autobig GcsWaste *tally = gcs_big_new(GcsWaste, 2 * count, gcs_survey_error(survey));
-    if (!tally || !gcs_parallel_run(2, tally_share, &(Work){survey, {tally, tally + count}}, gcs_survey_error(survey))) return;
+    if (!tally || !gcs_parallel_run(2, tally_share, &(Work){survey, {tally, tally + count}}, gcs_survey_error(survey)))
+        return;
     for (size_t i = 0; i < count; i++) {
         tally[i].bytes += tally[count + i].bytes;
         tally[i].objects += tally[count + i].objects;
