@@ -1,6 +1,7 @@
 #include "analysis/gate/starter.h"
 
 #include "analysis/gate/vocabulary.h"
+#include "analysis/heap/leak_patterns.h"
 
 /* Rules that judge the program, and not how busy the machine was. */
 static const char *const steady_rules[] = {"heap-leak",          "heap-too-small",    "explicit-gc",
@@ -24,7 +25,8 @@ GcsGatePolicy *gcs_starter_probe_new(void) {
     GcsGatePolicy *probe = gcs_gate_policy_new(NULL);
     GcsPolicyWords words = gcs_gate_words();
     for (const char *const *name = words.findings; *name; name++) {
-        if (gcs_gate_is_of_logs(*name) && !g_strv_contains(steady_rules, *name)) continue;
+        const GcsLeakPattern *pattern = gcs_leak_pattern_find(*name);
+        if (pattern ? pattern->is_waste || pattern->is_note : !g_strv_contains(steady_rules, *name)) continue;
         g_autofree char *figure = g_strconcat("finding:", *name, NULL);
         GcsCheck check = {
             .kind = GCS_CHECK_FORBID, .name = *name, .figure = g_string_chunk_insert(probe->strings, figure)};

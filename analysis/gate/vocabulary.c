@@ -1,6 +1,7 @@
 #include "analysis/gate/vocabulary.h"
 
 #include "analysis/gc/diagnosis.h"
+#include "analysis/heap/leak_patterns.h"
 
 const GcsMetric gcs_dump_metrics[GCS_DUMP_METRIC_COUNT] = {
     {"reachable_bytes", "Reachable bytes", GCS_VALUE_BYTES, GCS_BETTER_LOWER},
@@ -28,6 +29,7 @@ GcsPolicyWords gcs_gate_words(void) {
     }
     size_t count = 0;
     for (const GcsRule *const *rule = gcs_rules; *rule; rule++) add_finding(&words, &count, (*rule)->id);
+    for (size_t i = 0; i < GCS_PATTERN_COUNT; i++) add_finding(&words, &count, gcs_leak_patterns[i].id);
     return words;
 }
 

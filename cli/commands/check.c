@@ -1,4 +1,5 @@
 #include "analysis/gate/check_report.h"
+#include "analysis/gate/dump_sample.h"
 #include "analysis/gate/query_sample.h"
 #include "analysis/gate/run_sample.h"
 #include "analysis/gate/starter.h"
@@ -59,6 +60,11 @@ static bool take_samples(GcsInputs *inputs, const GcsGatePolicy *policy, GPtrArr
         g_autoptr(GcsRun) run = gcs_inputs_load_run(inputs, i, error);
         if (!run) return false;
         gcs_sample_run(samples, run, policy, NULL, inputs->call->warnings);
+    }
+    for (guint i = 0; i < inputs->dumps->len; i++) {
+        GcsHeap *heap = gcs_inputs_heap(inputs, i, 0, error);
+        if (!heap || !gcs_sample_dump(samples, heap, policy, inputs->call->warnings, error)) return false;
+        if (!gcs_gate_policy_find(policy, GCS_CHECK_SQL)) gcs_inputs_release_heap(inputs, i);
     }
     return true;
 }

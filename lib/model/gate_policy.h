@@ -8,6 +8,10 @@ typedef enum { GCS_CHECK_LIMIT, GCS_CHECK_REGRESSION, GCS_CHECK_FORBID, GCS_CHEC
 /* What of a class is measured. */
 typedef enum { GCS_CLASS_INSTANCES, GCS_CLASS_SHALLOW_BYTES, GCS_CLASS_RETAINED_BYTES } GcsClassMeasure;
 
+/* What it means when a dump has no class of the name. By default that is a slip if another class is named much like it.
+ */
+typedef enum { GCS_CLASS_EXPECTED, GCS_CLASS_REQUIRED, GCS_CLASS_OPTIONAL } GcsClassPresence;
+
 typedef struct {
     GcsCheckKind kind;
     unsigned line;
@@ -20,7 +24,8 @@ typedef struct {
     double percent, slack;
 
     GcsClassMeasure measure;
-    bool is_optional; /* the class need not be loaded */
+    GcsClassPresence presence;
+    bool with_subclasses;
     const char *query;
     bool counts_rows; /* else the query gives one number */
 } GcsCheck;

@@ -127,21 +127,25 @@ static bool read_forbidden(const Reader *reader, const GcsYamlNode *node, GError
 
 static bool read_class(const Reader *reader, const GcsYamlNode *node, GError **error) {
     static const char *const keys[] = {
-        "max_instances", "min_instances", "max_shallow_bytes", "max_retained_bytes", "max_growth", "optional", NULL};
+        "max_instances", "min_instances", "max_shallow_bytes", "max_retained_bytes", "max_growth", "subclasses", "must_exist", NULL};
     static const GcsClassMeasure measures[] = {GCS_CLASS_INSTANCES, GCS_CLASS_INSTANCES, GCS_CLASS_SHALLOW_BYTES,
                                                GCS_CLASS_RETAINED_BYTES, GCS_CLASS_INSTANCES};
     static const char *const measure_names[] = {"instances", "shallow_bytes", "retained_bytes"};
     GcsCheck of_class = {.kind = GCS_CHECK_CLASS, .name = keep(reader, node->key)};
+    bool must_exist = false;
     if (!gcs_yaml_check_keys(node, keys, error) ||
-        !gcs_yaml_bool(gcs_yaml_get(node, "optional"), &of_class.is_optional, error))
+        !gcs_yaml_bool(gcs_yaml_get(node, "subclasses"), &of_class.with_subclasses, error) ||
+        !gcs_yaml_bool(gcs_yaml_get(node, "must_exist"), &must_exist, error))
         return false;
+    if (gcs_yaml_get(node, "must_exist")) of_class.presence = must_exist ? GCS_CLASS_REQUIRED : GCS_CLASS_OPTIONAL;
     guint before = reader->policy->checks->len;
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
         const GcsYamlNode *bound = gcs_yaml_get(node, keys[i]);
         if (!bound) continue;
         GcsCheck check = of_class;
         check.measure = measures[i];
-        check.figure = keep_figure(reader, measure_names[check.measure], check.name);
+        g_autofree char *subject = g_strconcat(check.name, check.with_subclasses ? " and subclasses" : "", NULL);
+        check.figure = keep_figure(reader, measure_names[check.measure], subject);
         check.unit = check.measure == GCS_CLASS_INSTANCES ? GCS_VALUE_COUNT : GCS_VALUE_BYTES;
         check.is_minimum = g_str_has_prefix(keys[i], "min");
         bool is_read = g_str_equal(keys[i], "max_growth") ? read_allowance(bound, &check, error)

@@ -176,11 +176,8 @@ static bool read_classes(const GcsYamlNode *map, GcsWorkload *workload, GError *
            read_share(gcs_yaml_get(map, "unloadable"), &workload->metaspace_dying_share, error);
 }
 
-bool gcs_scenario_read(const char *path, GcsScenario *scenario, GError **error) {
-    g_autoptr(GcsYaml) yaml = gcs_yaml_read(path, error);
-    if (!yaml) return false;
-    const GcsYamlNode *root = gcs_yaml_root(yaml);
-    const char *name = path;
+bool gcs_scenario_from_yaml(const GcsYamlNode *root, GcsScenario *scenario, GError **error) {
+    const char *name = root->file;
     GcsWorkload *workload = &scenario->workload;
     if (!gcs_yaml_check_keys(root,
                              GCS_NAMES("name", "flags", "jdk", "cpus", "memory", "duration", "threads",
@@ -193,4 +190,9 @@ bool gcs_scenario_read(const char *path, GcsScenario *scenario, GError **error) 
     return read_jvm(root, scenario, error) && read_pace(root, workload, error) &&
            read_lifetimes(root, workload, error) && read_sizes(gcs_yaml_get(root, "object_sizes"), workload, error) &&
            read_classes(gcs_yaml_get(root, "classes"), workload, error);
+}
+
+bool gcs_scenario_read(const char *path, GcsScenario *scenario, GError **error) {
+    g_autoptr(GcsYaml) yaml = gcs_yaml_read(path, error);
+    return yaml && gcs_scenario_from_yaml(gcs_yaml_root(yaml), scenario, error);
 }

@@ -1,0 +1,191 @@
+#include "analysis/gate/class_sample.h"
+
+#include "analysis/heap/names.h"
+#include "analysis/heap/paths.h"
+#include "lib/base/big_array.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    uint64_t instances, shallow_bytes;
+    GcsObject largest; /* valid when there are instances */
+} Tally;
+
+typedef struct {
+    GcsHeap *heap;
+    Tally *tallies; /* by class */
+    GStrv spellings;
+    GcsPaths *paths; /* made when first needed */
+} Census;
+
+static void census_clear(Census *census) {
+    g_free(census->tallies);
+    g_strfreev(census->spellings);
+    if (census->paths) gcs_paths_free(census->paths);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Census, census_clear)
+
+/* One spelling for com/shop/Cart$Line and com.shop.Cart.Line. */
+static char *dup_spelling(const char *name) { return g_strdelimit(g_strdup(name), "/$", '.'); }
+
+static void add_to_tally(const GcsHeap *heap, Tally *sum, Tally part) {
+    if (!part.instances) return;
+    if (!sum->instances || gcs_heap_retained(heap, part.largest) > gcs_heap_retained(heap, sum->largest))
+        sum->largest = part.largest;
+    sum->instances += part.instances;
+    sum->shallow_bytes += part.shallow_bytes;
+}
+
+static void take_census(Census *census) {
+    const GcsHeap *heap = census->heap;
+    census->tallies = g_new0(Tally, heap->class_count);
+    for (GcsObject object = 0; object < heap->object_count; object++)
+        if (gcs_heap_is_reachable(heap, object))
+            add_to_tally(heap, &census->tallies[gcs_heap_class_index(heap, object)],
+                         (Tally){1, gcs_heap_shallow(heap, object), object});
+    census->spellings = g_new0(char *, heap->class_count + 1);
+    for (uint32_t i = 0; i < heap->class_count; i++) census->spellings[i] = dup_spelling(heap->classes[i].name);
+}
+
+/* A flag for each class; NULL when no class has the name. */
+static bool *pick_classes(const Census *census, const char *name, bool with_subclasses) {
+    const GcsHeap *heap = census->heap;
+    g_autofree char *spelling = dup_spelling(name);
+    g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(spelling);
+    g_autofree bool *picked = g_new(bool, heap->class_count);
+    bool has_any = false;
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        has_any |= picked[i] = g_pattern_spec_match_string(pattern, census->spellings[i]);
+    for (uint32_t i = 0; with_subclasses && i < heap->class_count; i++)
+        for (uint32_t above = i; !picked[i] && above != GCS_NONE; above = heap->classes[above].super)
+            picked[i] = picked[above];
+    return has_any ? g_steal_pointer(&picked) : NULL;
+}
+
+static Tally tally_of(const Census *census, const bool *picked) {
+    Tally sum = {0};
+    for (uint32_t i = 0; i < census->heap->class_count; i++)
+        if (picked[i]) add_to_tally(census->heap, &sum, census->tallies[i]);
+    return sum;
+}
+
+/* An instance that another one dominates is in that one's retained size already. */
+static bool sum_retained(const GcsHeap *heap, const bool *picked, double *bytes, GError **error) {
+    bool *is_counted = gcs_big_new(bool, heap->object_count, error);
+    if (!is_counted) return false;
+    *bytes = 0;
+    for (uint32_t i = 0; i < heap->reachable_count; i++) {
+        GcsObject object = heap->top_down[i], dominator = heap->dominators[object];
+        is_counted[object] = dominator != GCS_HEAP_TOP && is_counted[dominator];
+        if (is_counted[object] || !picked[gcs_heap_class_index(heap, object)]) continue;
+        is_counted[object] = true;
+        *bytes += (double)gcs_heap_retained(heap, object);
+    }
+    gcs_big_free(is_counted);
+    return true;
+}
+
+static bool cite_holder(Census *census, GcsObject object, GcsReading *reading, GError **error) {
+    const GcsHeap *heap = census->heap;
+    if (!census->paths && !(census->paths = gcs_paths_new(census->heap, error))) return false;
+    g_autoptr(GcsPath) path = gcs_path_new(census->paths, object, GCS_FOLD_INSIDES, error);
+    if (!path) return false;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const GcsStep *step = path->steps; step < path->steps + path->count; step++) {
+        g_string_append(line, gcs_object_class_name(heap, step->object));
+        if (step + 1 == path->steps + path->count) break;
+        g_autofree char *field = gcs_step_dup_field(heap, step);
+        g_string_append_printf(line, "%s%s -> ", *field == '[' ? "" : ".", field);
+    }
+    gcs_reading_cite(reading, "The largest, at 0x%" PRIx64 ", is %s: %s", gcs_heap_address(heap, object),
+                     gcs_reach_phrase(path->reach), line->str);
+    return true;
+}
+
+static const char *simple_name(const char *spelling) {
+    return strrchr(spelling, '.') ? strrchr(spelling, '.') + 1 : spelling;
+}
+
+static bool is_within_one_edit(const char *a, const char *b) {
+    while (*a && g_ascii_tolower(*a) == g_ascii_tolower(*b)) a++, b++;
+    if (!*a || !*b) return strlen(a) + strlen(b) <= 1;
+    if (!g_ascii_strcasecmp(a + 1, b + 1) || !g_ascii_strcasecmp(a + 1, b) || !g_ascii_strcasecmp(a, b + 1))
+        return true;
+    return a[0] == b[1] && a[1] == b[0] && !g_ascii_strcasecmp(a + 2, b + 2);
+}
+
+/* A class that `name` could be a slip for: it differs by one letter, or else only in its package. */
+static const char *find_look_alike(const Census *census, const char *name) {
+    g_autofree char *spelling = dup_spelling(name);
+    const char *moved = NULL;
+    for (uint32_t i = 0; i < census->heap->class_count; i++) {
+        const GcsClass *class = &census->heap->classes[i];
+        if (is_within_one_edit(spelling, census->spellings[i])) return class->name;
+        bool could_move = class->loader != GCS_BOOT_LOADER || simple_name(spelling) == spelling;
+        if (!moved && could_move && !g_ascii_strcasecmp(simple_name(spelling), simple_name(census->spellings[i])))
+            moved = class->name;
+    }
+    return moved;
+}
+
+static void judge_absence(const Census *census, const GcsCheck *check, GcsReading *reading, GPtrArray *warnings) {
+    g_autofree char *absence = g_strdup_printf("'%s' has no class %s", census->heap->name, check->name);
+    gcs_reading_cite(reading, "%s", absence);
+    if (check->presence == GCS_CLASS_OPTIONAL) return;
+    const char *look_alike = find_look_alike(census, check->name);
+    if (!look_alike && check->presence == GCS_CLASS_EXPECTED) {
+        g_ptr_array_add(warnings, g_strdup_printf("%s, so it counts as 0: check the name, or set 'must_exist'", absence));
+        return;
+    }
+    g_autofree char *remedy =
+        look_alike ? g_strdup_printf("write '%s' if you mean that class, or else add 'must_exist: false'", look_alike)
+                   : g_strdup("correct the name, or take the dump after the class is loaded");
+    reading->value = NAN;
+    gcs_reading_set_lack(reading, absence, remedy);
+}
+
+/* A limit on an abstract class would hold for ever. */
+static void warn_of_subclasses(const Census *census, const GcsCheck *check, GPtrArray *warnings) {
+    g_autofree bool *family = pick_classes(census, check->name, true);
+    uint64_t instances = tally_of(census, family).instances;
+    if (instances)
+        g_ptr_array_add(warnings, g_strdup_printf("%s has no instances, but its subclasses have %s: 'subclasses: true' counts them",
+                      check->name, gcs_format_count((double)instances).text));
+}
+
+static bool sample_class(Census *census, const GcsCheck *check, GcsSample *sample, GPtrArray *warnings,
+                         GError **error) {
+    GcsReading *reading = gcs_sample_set(sample, check->figure, 0);
+    g_autofree bool *picked = pick_classes(census, check->name, check->with_subclasses);
+    if (!picked) {
+        judge_absence(census, check, reading, warnings);
+        return true;
+    }
+    Tally tally = tally_of(census, picked);
+    gcs_reading_cite(reading, "%s: %s reachable, with a shallow size of %s", census->heap->name,
+                     gcs_format_count((double)tally.instances).text,
+                     gcs_format_bytes((double)tally.shallow_bytes).text);
+    if (!tally.instances) {
+        warn_of_subclasses(census, check, warnings);
+        return true;
+    }
+    reading->value = (double)(check->measure == GCS_CLASS_INSTANCES ? tally.instances : tally.shallow_bytes);
+    if (check->measure == GCS_CLASS_RETAINED_BYTES && !sum_retained(census->heap, picked, &reading->value, error))
+        return false;
+    return cite_holder(census, tally.largest, reading, error);
+}
+
+bool gcs_sample_classes(GcsSample *sample, GcsHeap *heap, const GcsGatePolicy *policy, GPtrArray *warnings,
+                        GError **error) {
+    if (!gcs_gate_policy_find(policy, GCS_CHECK_CLASS)) return true;
+    if (!gcs_heap_need(heap, GCS_HEAP_DOMINATORS | GCS_HEAP_RETAINED, error)) return false;
+    g_auto(Census) census = {.heap = heap};
+    take_census(&census);
+    for (guint i = 0; i < policy->checks->len; i++) {
+        const GcsCheck *check = gcs_gate_policy_check(policy, i);
+        if (check->kind != GCS_CHECK_CLASS || gcs_sample_get(sample, check->figure)) continue;
+        if (!sample_class(&census, check, sample, warnings, error)) return false;
+    }
+    return true;
+}
