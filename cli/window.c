@@ -1,0 +1,83 @@
+#include "cli/window.h"
+
+#include <string.h>
+
+bool gcs_window_is_given(const GcsInvocation *call) { return call->since || call->until || call->last; }
+
+/* Seconds, the time of day and the zone may be left out. NaN when it is no date. */
+static double parse_date(const char *text, double utc_offset_s) {
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d)(:\\d\\d(?:[.,]\\d+)?)?)? ?(Z|[-+]\\d\\d(?::?\\d\\d)?)?$",
+        G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(pattern, text, 0);
+    const char *fields[] = {"", "", "00:00", ":00", ""};
+    for (guint i = 1; i < MIN(g_strv_length(parts), G_N_ELEMENTS(fields)); i++)
+        if (*parts[i]) fields[i] = parts[i];
+    g_autofree char *whole = g_strconcat(fields[1], "T", fields[2], fields[3], fields[4], NULL);
+    g_autoptr(GTimeZone) zone = g_time_zone_new_offset(fabs(utc_offset_s) < 86400 ? (gint32)utc_offset_s : 0);
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(whole, zone);
+    return date ? 1000 * (double)g_date_time_to_unix(date) + round(g_date_time_get_microsecond(date) / 1000.0) : NAN;
+}
+
+static bool lacks_stamps(const GcsRun *run, const char *option, const char *what, const char *hint, GError **error) {
+    return gcs_fail(error, GCS_ERROR_LACKING, hint, "cannot apply %s: '%s' has no %s", option, run->info.name, what);
+}
+
+/* Leaves `time_s` as it is when the option was not given. */
+static bool parse_bound(const GcsRun *run, const char *option, const char *text, double *time_s, GError **error) {
+    if (!text) return true;
+    double epoch_ms = parse_date(text, run->info.utc_offset_s), uptime_ms = 0;
+    if (!isnan(epoch_ms)) {
+        *time_s = gcs_run_time_s_at(run, epoch_ms);
+        return !isnan(*time_s) ||
+               lacks_stamps(run, option, "dates",
+                            "give an uptime such as 90s, or log with -Xlog:gc*:file=gc.log:time,uptime,level,tags "
+                            "(JDK 8: -XX:+PrintGCDateStamps)",
+                            error);
+    }
+    if (!gcs_parse_duration(text, 1000, &uptime_ms, NULL))
+        return gcs_fail(error, GCS_ERROR_USAGE, "give a date such as 2026-01-05T10:00, or an uptime such as 90s",
+                        "%s '%s' is neither a date nor an uptime", option, text);
+    *time_s = uptime_ms / 1000;
+    return !isnan(run->info.first_uptime_s) ||
+           lacks_stamps(run, option, "uptimes",
+                        "give a date, or log with the uptime decorator (JDK 8: -XX:+PrintGCTimeStamps)", error);
+}
+
+static bool parse_last(const GcsRun *run, const char *text, double end_s, double *since_s, GError **error) {
+    double last_ms = 0;
+    if (!text) return true;
+    if (!gcs_parse_duration(text, 0, &last_ms, error)) return false;
+    *since_s = fmax(*since_s, end_s - last_ms / 1000);
+    return !isnan(run->end_s) || lacks_stamps(run, "--last", "time stamps",
+                                              "log with the uptime decorator (JDK 8: -XX:+PrintGCTimeStamps)", error);
+}
+
+int gcs_window_narrow(const GcsInvocation *call, GcsRun *run, double end_epoch_ms, GError **error) {
+    double since_s = -INFINITY, until_s = INFINITY;
+    if (!gcs_window_is_given(call)) return 1;
+    if (!parse_bound(run, "--since", call->since, &since_s, error) ||
+        !parse_bound(run, "--until", call->until, &until_s, error))
+        return -1;
+    if (since_s > until_s) {
+        gcs_set_error(error, GCS_ERROR_USAGE, NULL, "--since '%s' is after --until '%s'", call->since, call->until);
+        return -1;
+    }
+    double end_s = fmin(until_s, fmax(run->end_s, gcs_run_time_s_at(run, end_epoch_ms)));
+    if (!parse_last(run, call->last, end_s, &since_s, error)) return -1;
+    if (since_s > run->end_s || until_s < run->start_s) return 0;
+    gcs_run_narrow(run, since_s, until_s);
+    return 1;
+}
+
+char *gcs_window_dup_coverage(const GcsRun *run) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "'%s' covers", run->info.name);
+    if (!isnan(run->info.first_uptime_s))
+        g_string_append_printf(text, " the uptimes %.3fs to %.3fs", run->start_s, run->end_s);
+    if (!isnan(run->info.first_epoch_ms))
+        g_string_append_printf(text, "%s %s to %s", isnan(run->info.first_uptime_s) ? "" : ", which is",
+                               gcs_format_timestamp(run->info.first_epoch_ms).text,
+                               gcs_format_timestamp(run->info.last_epoch_ms).text);
+    return g_string_free(text, FALSE);
+}

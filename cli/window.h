@@ -1,0 +1,14 @@
+/* The stretch of a run that --since, --until and --last ask for. */
+#pragma once
+
+#include "cli/command.h"
+#include "lib/model/gc_run.h"
+
+bool gcs_window_is_given(const GcsInvocation *call);
+
+/* Narrows `run`. --last counts back from the date `end_epoch_ms`, or from the run's own end if that is NaN.
+ * 1: done; 0: the run lies outside the window; -1: failed. */
+int gcs_window_narrow(const GcsInvocation *call, GcsRun *run, double end_epoch_ms, GError **error);
+
+/* Says what the run covers, for the hint when nothing lies in the window. */
+char *gcs_window_dup_coverage(const GcsRun *run);

@@ -1,0 +1,233 @@
+#include "lib/store/log_overlap.h"
+#include "lib/model/gc_series.h"
+#include "lib/store/log_events.h"
+#include "lib/store/log_members.h"
+
+enum { NEW, OLD };
+enum { MAX_TRIES = 4 }; /* with one stored piece; only a log that repeats itself offers more alignments */
+
+/* A pause's start is worked out from its end when its first line is cut off, or in a log without details. */
+static const double SAME_STAMP_MS = 0.6, SAME_START_MS = 20;
+
+typedef struct {
+    int64_t id, print;
+    double uptime_s, epoch_ms, gc_id;
+    bool has_details;
+} Anchor;
+
+typedef struct {
+    GcsLogDb *db;
+    const char *table;
+    GcsStoredPiece *pieces[2];
+    bool starts_first[2], ends_last[2]; /* by its collections */
+    Anchor last[2];                     /* the last that they share */
+    int64_t shared_count;
+    int64_t deleted_pauses;
+} Pair;
+
+static bool next_anchor(GcsLogDb *db, sqlite3_stmt *row, Anchor *anchor) {
+    if (!gcs_log_db_step(db, row)) return false;
+    *anchor = (Anchor){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), gcs_column_number(row, 2),
+                       gcs_column_number(row, 3),    gcs_column_number(row, 4),    sqlite3_column_int(row, 5)};
+    return true;
+}
+
+static bool has_own_dates(const Pair *pair) {
+    return !pair->pieces[NEW]->info.dates_are_inferred && !pair->pieces[OLD]->info.dates_are_inferred;
+}
+
+static bool anchors_match(const Pair *pair, const Anchor anchors[2]) {
+    bool is_exact = pair->shared_count && anchors[NEW].has_details == anchors[OLD].has_details;
+    double allowed_ms = is_exact ? SAME_STAMP_MS : SAME_START_MS;
+    return anchors[NEW].print == anchors[OLD].print &&
+           !(1000 * fabs(anchors[NEW].uptime_s - anchors[OLD].uptime_s) > allowed_ms) &&
+           !(has_own_dates(pair) && fabs(anchors[NEW].epoch_ms - anchors[OLD].epoch_ms) > allowed_ms + 1);
+}
+
+/* Whether the pieces run together from these two events on. */
+static bool walk(Pair *pair, const int64_t ids[2]) {
+    sqlite3_stmt *rows[2];
+    int64_t before[2];
+    for (int side = NEW; side <= OLD; side++) {
+        int64_t piece_id = pair->pieces[side]->id;
+        before[side] = gcs_count_events(pair->db, pair->table, gcs_first_id(piece_id), ids[side] - 1, 2);
+        g_autofree char *sql = g_strdup_printf(
+            "SELECT id, print, uptime_s, epoch_ms, gc_id, coalesce(old_before, metaspace_before) NOTNULL"
+            " FROM %s AS side%d WHERE id BETWEEN ? AND ? ORDER BY id",
+            pair->table, side);
+        rows[side] = GCS_LOG_QUERY(pair->db, sql, ids[side], gcs_last_id(piece_id));
+    }
+    /* Only an excerpt's first record may differ, for being cut. */
+    bool is_cut[2];
+    for (int side = NEW; side <= OLD; side++) is_cut[side] = before[side] == 1 && !pair->pieces[side]->info.from_launch;
+    if (before[NEW] && before[OLD] && !is_cut[NEW] && !is_cut[OLD]) return false;
+    pair->starts_first[NEW] = before[NEW] > before[OLD];
+    pair->starts_first[OLD] = before[OLD] > before[NEW];
+    for (int side = NEW; side <= OLD; side++)
+        if (pair->starts_first[side] && pair->pieces[!side]->info.from_launch) return false;
+    for (pair->shared_count = 0;; pair->shared_count++) {
+        Anchor anchors[2];
+        for (int side = NEW; side <= OLD; side++)
+            pair->ends_last[side] = next_anchor(pair->db, rows[side], &anchors[side]);
+        if (!pair->ends_last[NEW] || !pair->ends_last[OLD]) return pair->shared_count > 0;
+        if (!anchors_match(pair, anchors)) return false;
+        pair->last[NEW] = anchors[NEW];
+        pair->last[OLD] = anchors[OLD];
+    }
+}
+
+#define NEAR_IN_TIME                                                                                                   \
+    " AND o.id NOT BETWEEN ?1 AND ?2 AND ifnull(abs(o.uptime_s - n.uptime_s), 0) < 0.03"                               \
+    " AND (?3 OR ifnull(abs(o.epoch_ms - n.epoch_ms), 0) < 30 OR p.dates_are_inferred)"
+
+/* The stored piece begins inside the new one, or the new one inside it. */
+static char *dup_candidates_query(const char *table, bool new_begins_inside) {
+    if (new_begins_inside)
+        return g_strdup_printf("SELECT n.id, o.id FROM (SELECT id, print, uptime_s, epoch_ms FROM %s"
+                               "  WHERE id BETWEEN ?1 AND ?2 ORDER BY id LIMIT 2) n"
+                               " CROSS JOIN %s o CROSS JOIN _piece p"
+                               " WHERE o.print = n.print AND p.piece_id = o.id >> 32" NEAR_IN_TIME,
+                               table, table);
+    return g_strdup_printf("SELECT n.id, o.id FROM (SELECT id, print, uptime_s, epoch_ms FROM %s"
+                           "  WHERE id BETWEEN ?1 AND ?2 ORDER BY id LIMIT ?4) n"
+                           " CROSS JOIN _opening o CROSS JOIN _piece p"
+                           " WHERE o.print = n.print AND p.piece_id = o.id >> 32" NEAR_IN_TIME,
+                           table);
+}
+
+static bool find_by_anchors(Pair *pair, bool new_begins_inside) {
+    GcsLogDb *db = pair->db;
+    const GcsStoredPiece *piece = pair->pieces[NEW];
+    g_autofree char *sql = dup_candidates_query(pair->table, new_begins_inside);
+    /* A stored piece can begin past the opening of the new one only if it is not from the launch. */
+    bool has_excerpts =
+        gcs_log_db_integer(db, gcs_log_db_bind(db, "SELECT 1 FROM _piece WHERE NOT from_launch", NULL, 0));
+    if (new_begins_inside && piece->info.from_launch) return false;
+    sqlite3_stmt *row =
+        GCS_LOG_QUERY(db, sql, gcs_first_id(piece->id), gcs_last_id(piece->id), piece->info.dates_are_inferred);
+    if (!new_begins_inside) sqlite3_bind_int(row, 4, has_excerpts ? -1 : 1);
+    g_autoptr(GHashTable) tries = g_hash_table_new(NULL, NULL);
+    while (gcs_log_db_step(db, row)) {
+        int64_t ids[2] = {sqlite3_column_int64(row, NEW), sqlite3_column_int64(row, OLD)};
+        void *key = GSIZE_TO_POINTER(gcs_piece_of(ids[OLD]));
+        unsigned tried = GPOINTER_TO_UINT(g_hash_table_lookup(tries, key));
+        if (tried == MAX_TRIES) continue;
+        g_hash_table_insert(tries, key, GUINT_TO_POINTER(tried + 1));
+        pair->pieces[OLD] = gcs_stored_piece_load(db, gcs_piece_of(ids[OLD]));
+        if (gcs_runs_could_be_one(&piece->info, &pair->pieces[OLD]->info) && walk(pair, ids)) break;
+        g_clear_pointer(&pair->pieces[OLD], gcs_stored_piece_free);
+    }
+    sqlite3_reset(row);
+    return pair->pieces[OLD];
+}
+
+/* A piece with no collection yet is the same as, or the beginning of, one that opens with the same line. Without a date
+ * on that line, only the name tells two JVMs apart. */
+static bool find_by_opening_line(Pair *pair) {
+    GcsLogDb *db = pair->db;
+    const GcsRunInfo *info = &pair->pieces[NEW]->info;
+    bool is_dated = !isnan(info->first_epoch_ms);
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND %s AND first_uptime_s IS ?5 AND (?2 OR NOT EXISTS"
+        " (SELECT 1 FROM _opening WHERE id BETWEEN piece_id << 32 AND (piece_id + 1 << 32) - 1))",
+        is_dated ? "first_epoch_ms = ?4" : "series = ?3 AND first_epoch_ms IS ?4");
+    sqlite3_stmt *row = GCS_LOG_QUERY(db, sql, info->opening_hash, !pair->table);
+    sqlite3_bind_text(row, 3, info->series, -1, SQLITE_TRANSIENT);
+    sqlite3_bind_double(row, 4, info->first_epoch_ms);
+    sqlite3_bind_double(row, 5, info->first_uptime_s);
+    while (gcs_log_db_step(db, row)) {
+        GcsStoredPiece *old = pair->pieces[OLD] = gcs_stored_piece_load(db, sqlite3_column_int64(row, 0));
+        pair->ends_last[NEW] = pair->table;
+        pair->ends_last[OLD] = gcs_stored_piece_anchors(db, old->id);
+        bool is_new_shorter = pair->ends_last[OLD] || (!pair->table && info->line_count <= old->info.line_count);
+        const GcsRunInfo *shorter = is_new_shorter ? info : &old->info, *longer = is_new_shorter ? &old->info : info;
+        pair->starts_first[NEW] = pair->starts_first[OLD] = false;
+        pair->shared_count = 0;
+        if (gcs_runs_could_be_one(shorter, longer) && !(shorter->last_uptime_s > longer->last_uptime_s) &&
+            (!shorter->has_exit || (longer->has_exit && !pair->ends_last[NEW] && !pair->ends_last[OLD])))
+            break;
+        g_clear_pointer(&pair->pieces[OLD], gcs_stored_piece_free);
+    }
+    sqlite3_reset(row);
+    return pair->pieces[OLD];
+}
+
+static void count_deleted(Pair *pair, int64_t first, int64_t last) {
+    pair->deleted_pauses += gcs_count_events(pair->db, gcs_event_table(GCS_EVENT_PAUSE), first, last, -1);
+}
+
+static void delete_range(Pair *pair, int64_t first, int64_t last) {
+    count_deleted(pair, first, last);
+    gcs_events_delete(pair->db, first, last);
+}
+
+/* Passes from one piece to the other at the last collection that they share. The earlier's reading of it may be cut
+ * short, but if it is the later's first, only the earlier knows what was allocated before it. */
+static void splice(Pair *pair, int early) {
+    int late = !early;
+    GcsStoredPiece *earlier = pair->pieces[early], *later = pair->pieces[late];
+    int keeps = pair->shared_count == 1 && pair->ends_last[late];
+    double later_events =
+        (double)gcs_count_events(pair->db, pair->table, gcs_first_id(later->id), gcs_last_id(later->id), -1);
+    delete_range(pair, pair->last[early].id + keeps, gcs_last_id(earlier->id));
+    delete_range(pair, gcs_first_id(later->id), pair->last[late].id + keeps - 1);
+    const Anchor *joint = &pair->last[late];
+    earlier->info.last_uptime_s = pair->last[early].uptime_s;
+    earlier->info.last_epoch_ms = pair->last[early].epoch_ms;
+    later->info.first_uptime_s = joint->uptime_s;
+    later->info.first_epoch_ms = joint->epoch_ms;
+    earlier->info.last_gc_id = later->info.first_gc_id = joint->gc_id;
+    earlier->info.last_old_bytes = later->info.first_old_bytes = NAN;
+    earlier->info.has_exit = later->info.from_launch = false;
+    later->info.opening_hash = 0;
+    later->info.line_count = round(later->info.line_count * (1 - (double)pair->shared_count / later_events));
+    gcs_stored_piece_save(pair->db, pair->pieces[OLD]);
+}
+
+static double seconds_between(double uptime_s, double epoch_ms, double later_uptime_s, double later_epoch_ms) {
+    return isnan(later_uptime_s - uptime_s) ? (later_epoch_ms - epoch_ms) / 1000 : later_uptime_s - uptime_s;
+}
+
+/* Where the collections do not say which piece reaches further, the other lines do. */
+static void break_ties(Pair *pair) {
+    bool same_start = !pair->starts_first[NEW] && !pair->starts_first[OLD];
+    bool same_end = !pair->ends_last[NEW] && !pair->ends_last[OLD];
+    for (int side = NEW; side <= OLD; side++) {
+        const GcsRunInfo *own = &pair->pieces[side]->info, *other = &pair->pieces[!side]->info;
+        double longer_s =
+            seconds_between(other->last_uptime_s, other->last_epoch_ms, own->last_uptime_s, own->last_epoch_ms);
+        if (same_start)
+            pair->starts_first[side] =
+                own->has_header && own->from_launch && !(other->has_header && other->from_launch);
+        if (same_end)
+            pair->ends_last[side] = own->has_exit != other->has_exit ? own->has_exit : 1000 * longer_s > SAME_START_MS;
+    }
+}
+
+/* Whether the new piece is dropped. */
+static bool resolve(Pair *pair) {
+    break_ties(pair);
+    bool adds[2] = {pair->starts_first[NEW] || pair->ends_last[NEW], pair->starts_first[OLD] || pair->ends_last[OLD]};
+    double more_lines = pair->pieces[NEW]->info.line_count - pair->pieces[OLD]->info.line_count;
+    /* A longer log with fewer lines has less detail, so it only adds its one end. */
+    bool is_thinner = more_lines < 0 && pair->starts_first[NEW] != pair->ends_last[NEW] && pair->shared_count > 1;
+    if (pair->shared_count && adds[NEW] && (adds[OLD] || is_thinner)) {
+        splice(pair, pair->starts_first[NEW] ? NEW : OLD);
+        return false;
+    }
+    int loser = adds[NEW] || (!adds[OLD] && more_lines > 0) ? OLD : NEW;
+    count_deleted(pair, gcs_first_id(pair->pieces[loser]->id), gcs_last_id(pair->pieces[loser]->id));
+    gcs_stored_piece_delete(pair->db, pair->pieces[loser]->id);
+    return loser == NEW;
+}
+
+GcsOverlap gcs_overlap_remove(GcsLogDb *db, GcsStoredPiece *piece, int64_t *pause_count) {
+    Pair pair = {.db = db, .table = gcs_stored_piece_anchors(db, piece->id), .pieces = {piece, NULL}};
+    bool is_found = (pair.table && (find_by_anchors(&pair, true) || find_by_anchors(&pair, false))) ||
+                    (piece->info.opening_hash && find_by_opening_line(&pair));
+    g_autoptr(GcsStoredPiece) old = pair.pieces[OLD];
+    if (!is_found || db->error) return (GcsOverlap){0};
+    GcsOverlap overlap = {old->run_id, resolve(&pair)};
+    *pause_count += pair.deleted_pauses;
+    return overlap;
+}

@@ -1,0 +1,24 @@
+/* Takes pieces of logs as they are read, and makes runs of them. A second thread does all the SQL, so nothing else may
+ * use the store until gcs_log_writer_finish. */
+#pragma once
+
+#include "lib/model/gc_event.h"
+#include "lib/store/store.h"
+
+typedef struct GcsLogWriter GcsLogWriter;
+
+typedef struct {
+    int64_t run_id;
+    bool is_new;
+    int64_t added_pauses;
+} GcsWrittenRun;
+
+GcsLogWriter *gcs_log_writer_new(GcsStore *store);
+/* Several pieces can be open at once. Their events must be derived already, and come in the order of the log. */
+GcsSink *gcs_log_writer_open(GcsLogWriter *writer);
+void gcs_log_writer_close(GcsLogWriter *writer, GcsSink *piece);
+/* A copy of the failure so far, or NULL. */
+GError *gcs_log_writer_dup_failure(GcsLogWriter *writer);
+/* Frees the writer, whose pieces must be closed. Gives the runs (GcsWrittenRun) that the pieces belong to, by id; NULL
+ * on failure. A piece that joins two stored runs leaves only the lower id. */
+GArray *gcs_log_writer_finish(GcsLogWriter *writer, GError **error);
