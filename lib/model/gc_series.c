@@ -56,7 +56,7 @@ GcsSuccession gcs_succession(const GcsRunInfo *earlier, const GcsRunInfo *later)
     double missing = later->first_gc_id - earlier->last_gc_id - 1;
     if (seconds < -OUT_OF_ORDER_S || missing < -3 || clocks_differ) return GCS_UNRELATED;
 
-    bool same_series = g_strcmp0(earlier->series, later->series) == 0;
+    bool same_series = earlier->series && g_strcmp0(earlier->series, later->series) == 0;
     bool same_old = earlier->last_old_bytes > 0 && earlier->last_old_bytes == later->first_old_bytes;
     bool is_gap = gcs_is_gap(earlier, missing, seconds) && !(same_old && isnan(missing));
     bool is_close = !gcs_is_gap(earlier, NAN, seconds);

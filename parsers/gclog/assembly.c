@@ -4,9 +4,11 @@
 
 enum { FIRST_UNIFIED_JDK = 9, LAST_LEGACY_JDK = 8 };
 
-GcsAssembly *gcs_assembly_new(GcsLogOutput *output) {
+GcsAssembly *gcs_assembly_new(GcsLogOutput *output, char *series) {
     GcsAssembly *assembly = g_new0(GcsAssembly, 1);
     assembly->output = output;
+    assembly->series = series;
+    assembly->stamp_uptime_s = assembly->stamp_epoch_ms = assembly->stamp_gc_id = NAN;
     gcs_draft_reset(assembly->draft = g_new(GcsDraft, 1));
     gcs_draft_reset(assembly->held = g_new(GcsDraft, 1));
     return assembly;
@@ -45,6 +47,7 @@ static void end_piece(GcsAssembly *assembly) {
 void gcs_assembly_free(GcsAssembly *assembly) {
     end_piece(assembly);
     g_free(assembly->announced_flags);
+    g_free(assembly->series);
     g_free(assembly->draft);
     g_free(assembly->held);
     g_free(assembly);
@@ -57,6 +60,7 @@ void gcs_piece_begin(GcsAssembly *assembly, GcsLogFormat format) {
     piece->sink = assembly->output->open(assembly->output);
     piece->deriver = gcs_deriver_new(piece->sink);
     piece->info = gcs_run_info_blank(format);
+    piece->info.line_count = 0;
     piece->info.name = assembly->now.file;
     piece->info.series = assembly->series;
     piece->info.opening_hash = g_str_hash(assembly->text);
@@ -150,7 +154,9 @@ void gcs_piece_note_id(GcsAssembly *assembly) {
 }
 
 void gcs_piece_set_collector(GcsAssembly *assembly, GcsCollector collector) {
-    if (!collector || assembly->piece.info.collector) return;
+    GcsCollector known = assembly->piece.info.collector;
+    /* CMS can have Serial's young generation, and ParNew its old one. */
+    if (!collector || (known && !(known == GCS_COLLECTOR_SERIAL && collector == GCS_COLLECTOR_CMS))) return;
     assembly->piece.info.collector = collector;
     assembly->piece.is_described = false;
 }
@@ -238,6 +244,6 @@ void gcs_emit_safepoint(GcsAssembly *assembly, const char *operation, double rea
                               piece->paused_since_safepoint || is_gc_operation(operation), reach_ms, total_ms};
     if (!isnan(assembly->now.uptime_s) || !isnan(assembly->now.epoch_ms))
         safepoint.at = gcs_event_ending_now(assembly, GCS_EVENT_SAFEPOINT, total_ms);
-    piece->paused_since_safepoint = false;
+    piece->paused_since_safepoint = assembly->resumes = false;
     gcs_emit(assembly, &safepoint.at);
 }

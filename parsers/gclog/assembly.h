@@ -58,21 +58,23 @@ typedef struct {
     GcsSummary summary;
     int reference_kind;             /* whose figures the next lines give */
     int open_pauses;                /* unified: begun and not ended */
-    GcsEvent pause_start;           /* legacy Shenandoah's, where it is logged apart */
+    GcsEvent pause_start;           /* of the outermost pause, where it is logged apart */
     GcsFrame frames[GCS_MAX_FRAMES];
     int depth;
-    bool times_are_concurrent;
+    bool times_are_concurrent, announces_phases;
+    double nanos_origin_s;
     char opening_line[GCS_QUOTED_BYTES]; /* of the open legacy record */
 } GcsPiece;
 
 struct GcsAssembly {
     GcsLogOutput *output;
-    const char *series;
+    char *series;
     GcsPiece piece;
     GcsDraft *draft, *held;
     char *announced_flags; /* printed before the log began */
     bool resumes;          /* a rotated file has begun, which may repeat the header */
     GcsDateCache dates;
+    double stamp_uptime_s, stamp_epoch_ms, stamp_gc_id; /* legacy: the last that were seen */
 
     /* The line being read. */
     GcsEvent now;
@@ -80,11 +82,14 @@ struct GcsAssembly {
     double wrapper_epoch_ms, gc_id;
     char generation; /* 'Y', 'y', 'O' or 0 */
     int indent;
+    size_t message_length;
+    bool has_own_stamp;
     bool is_phase_line; /* by its tags, or it has none */
     bool is_detail;     /* debug or trace level */
 };
 
-GcsAssembly *gcs_assembly_new(GcsLogOutput *output);
+/* Takes `series`. */
+GcsAssembly *gcs_assembly_new(GcsLogOutput *output, char *series);
 /* Ends the open piece. */
 void gcs_assembly_free(GcsAssembly *assembly);
 

@@ -19,6 +19,8 @@ typedef struct {
 typedef enum {
     GCS_RULE_HEADER = 1 << 0, /* a JVM writes it at its start */
     GCS_RULE_PROOF = 1 << 1,  /* no application writes it, so it needs no decorators to be believed */
+    GCS_RULE_IN_RECORD = 1 << 2,    /* legacy: it means something only inside a record */
+    GCS_RULE_OPENS_RECORD = 1 << 3, /* legacy: its stamp is the start of a pause */
 } GcsRuleFlag;
 
 struct GcsRule {

@@ -140,9 +140,10 @@ static bool contains_held(const GcsAssembly *assembly) {
     if (outer->kind == GCS_PAUSE_YOUNG) return inner->kind == GCS_PAUSE_FULL && inner->gc_id == outer->gc_id + 1;
     if (outer->kind != GCS_PAUSE_REMARK || inner->kind > GCS_PAUSE_FULL || inner->duration_ms > outer->duration_ms)
         return false;
+    if (assembly->piece.open_pauses) return assembly->piece.pause_start.line < inner->at.line;
     double head_start_s = outer->at.uptime_s - inner->at.uptime_s;
     if (isnan(head_start_s)) head_start_s = (outer->at.epoch_ms - inner->at.epoch_ms) / 1000;
-    return assembly->piece.open_pauses > 0 || g_strcmp0(inner->cause, "CMS Final Remark") == 0 ||
+    return g_strcmp0(inner->cause, "CMS Final Remark") == 0 ||
            head_start_s < inner->duration_ms / 2000 - STAMP_S;
 }
 
@@ -226,9 +227,10 @@ void gcs_pause_close(GcsAssembly *assembly) {
     piece->holds_pause = piece->paused_since_safepoint = piece->is_past_header = true;
     piece->last_pause = draft->pause.at;
     piece->pause_count++;
+    piece->info.has_exit = false; /* a thread dump ends with the same summary */
 }
 
-static GcsOccupancy old_use(const GcsPause *pause) {
+GcsOccupancy gcs_old_use(const GcsPause *pause) {
     const GcsOccupancy *heap = &pause->space[GCS_SPACE_HEAP], *young = &pause->space[GCS_SPACE_YOUNG];
     if (!isnan(pause->space[GCS_SPACE_OLD].after)) return pause->space[GCS_SPACE_OLD];
     return (GcsOccupancy){heap->before - young->before, heap->after - young->after, NAN};
@@ -237,7 +239,7 @@ static GcsOccupancy old_use(const GcsPause *pause) {
 /* JDK 8 repeats its header in rotated files, so a header alone does not show that the heap was new. */
 static bool finds_new_heap(const GcsPiece *piece, const GcsPause *pause) {
     enum { STARTING_S = 30 };
-    double old_bytes = old_use(pause).before, survivor_bytes = pause->space[GCS_SPACE_SURVIVOR].before;
+    double old_bytes = gcs_old_use(pause).before, survivor_bytes = pause->space[GCS_SPACE_SURVIVOR].before;
     if (!isnan(old_bytes)) return old_bytes == 0;
     return !(survivor_bytes > 0) && piece->info.first_uptime_s < STARTING_S && !isnan(survivor_bytes);
 }
@@ -251,12 +253,12 @@ void gcs_pause_release(GcsAssembly *assembly) {
     if (info->format == GCS_LOG_LEGACY && info->collector == GCS_COLLECTOR_G1 && pause->ages)
         pause->marks |= GCS_MARK_AGES_ARE_PREVIOUS;
     if (piece->pause_count == 1) {
-        info->first_old_bytes = old_use(pause).before;
+        info->first_old_bytes = gcs_old_use(pause).before;
         if (info->format == GCS_LOG_LEGACY && isnan(info->first_gc_id)) {
             info->from_launch = info->has_header && !piece->was_rotated && finds_new_heap(piece, pause);
             piece->is_described = false;
         }
     }
-    info->last_old_bytes = old_use(pause).after;
+    info->last_old_bytes = gcs_old_use(pause).after;
     gcs_emit(assembly, &pause->at);
 }

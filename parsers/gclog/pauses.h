@@ -18,3 +18,4 @@ void gcs_pause_close_titled(GcsAssembly *assembly, GcsEvent start, GcsOccupancy 
 /* Holds the draft, and emits the pause that was held. */
 void gcs_pause_close(GcsAssembly *assembly);
 void gcs_pause_release(GcsAssembly *assembly);
+GcsOccupancy gcs_old_use(const GcsPause *pause);

@@ -2,9 +2,7 @@
  * and gives the place after what it read, or NULL when there is no such thing. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/model/gc_event.h"
 
 static inline bool gcs_is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 
@@ -35,6 +33,16 @@ static inline const char *gcs_scan_size(const char *text, double *bytes) {
     if (!unit || !gcs_unit_bytes(*unit) || number > 1e15 / gcs_unit_bytes(*unit)) return NULL;
     *bytes = (double)(int64_t)(number * gcs_unit_bytes(*unit) + 0.5);
     return unit + 1;
+}
+
+/* "24M->11M(256M)". The capacity may be missing. */
+static inline const char *gcs_scan_change(const char *text, GcsOccupancy *change) {
+    GcsOccupancy read = {NAN, NAN, NAN};
+    const char *end = gcs_scan_size(text, &read.before);
+    if (!end || end[0] != '-' || end[1] != '>' || !(end = gcs_scan_size(end + 2, &read.after))) return NULL;
+    if (*end == '(' && (!(end = gcs_scan_size(end + 1, &read.capacity)) || *end++ != ')')) return NULL;
+    *change = read;
+    return end;
 }
 
 /* Dates repeat their hour for thousands of lines, so the calendar is asked once for each. Start with zeros. */

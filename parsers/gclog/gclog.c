@@ -1,0 +1,136 @@
+/* Orders the files. A rotated file is read on by the reader of the one before it, since a record can span the two. */
+#include "parsers/gclog/gclog.h"
+#include "lib/base/progress.h"
+#include "lib/model/gc_series.h"
+#include "parsers/gclog/reader.h"
+#include "parsers/gclog/refusal.h"
+
+enum { MAX_CANDIDATES = 2000 }; /* files among which the next one is looked for */
+
+/* A file, and how its first piece begins. */
+typedef struct {
+    GcsLogOutput output;
+    GcsSink first_piece, other_pieces;
+    const GcsSource *source;
+    guint index;
+    bool has_piece, is_read;
+    GcsRunInfo head;
+    char *version, *series;
+} File;
+
+static void file_free(void *data) {
+    File *file = data;
+    g_free(file->version);
+    g_free(file->series);
+    g_free(file);
+}
+
+static void describe_head(GcsSink *sink, const GcsRunInfo *info) {
+    File *file = (File *)((char *)sink - offsetof(File, first_piece));
+    file->head = *info;
+    g_free(file->version);
+    g_free(file->series);
+    file->head.jdk_version = file->version = g_strdup(info->jdk_version);
+    file->head.series = file->series = g_strdup(info->series);
+    file->head.flags = NULL;
+}
+
+static void ignore_info(G_GNUC_UNUSED GcsSink *sink, G_GNUC_UNUSED const GcsRunInfo *info) {}
+static void ignore_event(G_GNUC_UNUSED GcsSink *sink, G_GNUC_UNUSED const GcsEvent *event) {}
+static void ignore_close(G_GNUC_UNUSED GcsLogOutput *output, G_GNUC_UNUSED GcsSink *piece) {}
+
+static GcsSink *open_head(GcsLogOutput *output) {
+    File *file = (File *)output;
+    GcsSink *sink = file->has_piece ? &file->other_pieces : &file->first_piece;
+    file->has_piece = true;
+    return sink;
+}
+
+/* A file that cannot be read fails again, in its turn. */
+static File *file_new(const GcsSource *source, guint index, bool needs_head) {
+    File *file = g_new(File, 1);
+    *file = (File){{open_head, ignore_close}, {describe_head, ignore_event}, {ignore_info, ignore_event}, source, index,
+                   .head = gcs_run_info_blank(GCS_LOG_LEGACY)};
+    g_autoptr(GcsReader) reader = gcs_reader_new(&file->output, source);
+    GcsReading reading;
+    if (needs_head) gcs_reader_read(reader, source, true, &reading, NULL);
+    return file;
+}
+
+static int compare_known_first(double left, double right) {
+    if (isnan(left) || isnan(right)) return !!isnan(left) - !!isnan(right);
+    return (left > right) - (left < right);
+}
+
+/* Files that begin a run keep the user's order. The others follow in order of time. */
+static int compare_files(const void *one, const void *other) {
+    const File *left = *(File *const *)one, *right = *(File *const *)other;
+    int order = right->head.from_launch - left->head.from_launch;
+    if (!order && !left->head.from_launch) {
+        order = compare_known_first(left->head.first_epoch_ms, right->head.first_epoch_ms);
+        if (!order) order = compare_known_first(left->head.first_uptime_s, right->head.first_uptime_s);
+        if (!order) order = compare_known_first(left->head.first_gc_id, right->head.first_gc_id);
+    }
+    return order ? order : compare_known_first(left->index, right->index);
+}
+
+static double distance(const GcsRunInfo *end, const GcsRunInfo *head) {
+    double steps[] = {head->first_uptime_s - end->last_uptime_s, (head->first_epoch_ms - end->last_epoch_ms) / 1000,
+                      head->first_gc_id - end->last_gc_id, head->first_old_bytes - end->last_old_bytes};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (!isnan(steps[i])) return fabs(steps[i]);
+    return G_MAXDOUBLE;
+}
+
+static File *find_successor(const GPtrArray *files, guint first_candidate, const GcsReader *reader) {
+    GcsRunInfo end;
+    File *best = NULL;
+    if (!gcs_reader_position(reader, &end)) return NULL;
+    for (guint i = first_candidate, tried = 0; i < files->len && tried < MAX_CANDIDATES; i++) {
+        File *file = files->pdata[i];
+        if (file->is_read) continue;
+        tried++;
+        if (file->has_piece && gcs_succession(&end, &file->head) == GCS_FOLLOWS_SEAMLESSLY &&
+            (!best || distance(&end, &file->head) < distance(&end, &best->head)))
+            best = file;
+    }
+    return best;
+}
+
+static bool read_file(GcsReader *reader, File *file, GPtrArray *warnings, GError **error) {
+    const GcsSource *source = file->source;
+    GcsReading reading;
+    file->is_read = true;
+    if (gcs_refuse_foreign(source, source->is_member ? NULL : error)) return source->is_member;
+    if (!gcs_reader_read(reader, source, false, &reading, error)) return false;
+    if (reading.has_content && reading.was_cut)
+        g_ptr_array_add(warnings, g_strdup_printf("'%s' is cut short; the part before the cut was read", source->name));
+    if (reading.has_content || source->is_member) return true;
+    gcs_refuse_contentless(source, error);
+    return false;
+}
+
+bool gcs_logs_read(GPtrArray *sources, GcsLogOutput *output, GPtrArray *warnings, GError **error) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
+    uint64_t total_bytes = 0;
+    guint first_candidate = 0;
+    for (guint i = 0; i < sources->len; i++) {
+        File *file = file_new(sources->pdata[i], i, sources->len > 1);
+        g_ptr_array_add(files, file);
+        total_bytes += file->source->size;
+        first_candidate += file->head.from_launch;
+    }
+    g_ptr_array_sort(files, compare_files);
+    gcs_progress_begin("reading logs", total_bytes);
+    bool is_good = true;
+    for (guint i = 0; i < files->len && is_good; i++) {
+        File *file = files->pdata[i];
+        if (file->is_read) continue;
+        g_autoptr(GcsReader) reader = gcs_reader_new(output, file->source);
+        while (file && (is_good = read_file(reader, file, warnings, error)))
+            file = find_successor(files, MAX(first_candidate, i + 1), reader);
+    }
+    gcs_progress_end();
+    if (is_good && output->failure) g_propagate_error(error, g_error_copy(output->failure));
+    return is_good && !output->failure;
+}

@@ -1,0 +1,17 @@
+/* The log of JDK 8 and older: nested brackets, written piecemeal by several threads. It is read as a stream of tokens.
+ * Only a bracket that will close with a duration goes on the stack; any other is one token, or is passed over. */
+#pragma once
+
+#include "parsers/gclog/assembly.h"
+
+enum { GCS_PHASE_FRAME = -1, GCS_INNER_PAUSE_FRAME = -2 }; /* as a frame's space */
+
+/* False for a line with no token. */
+bool gcs_read_legacy(GcsAssembly *assembly, const char *text, size_t length);
+
+/* Takes the stamps before a token as the time, in a piece that is open from now on. */
+void gcs_legacy_enter(GcsAssembly *assembly, bool begins_pause);
+void gcs_legacy_push(GcsAssembly *assembly, int space, const char *name, size_t length);
+
+/* Tokens that start with a bracket or a parenthesis, and those that start with a word. */
+extern GcsGrammar gcs_bracket_grammar, gcs_word_grammar;

@@ -1,0 +1,21 @@
+/* Takes a file's lines through the stages, and gives each to the assembly of the JVM that wrote it. */
+#pragma once
+
+#include "parsers/gclog/gclog.h"
+
+typedef struct GcsReader GcsReader;
+
+GcsReader *gcs_reader_new(GcsLogOutput *output, const GcsSource *first);
+/* Ends the open pieces. */
+void gcs_reader_free(GcsReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsReader, gcs_reader_free)
+
+typedef struct {
+    bool has_content;
+    bool was_cut; /* its compressed data stops short */
+} GcsReading;
+
+/* Reads `source` as the continuation of what was read before. With `only_head` it stops after the first pauses. */
+bool gcs_reader_read(GcsReader *reader, const GcsSource *source, bool only_head, GcsReading *reading, GError **error);
+/* What is known of the piece that the last GC line belonged to. False if there is none. */
+bool gcs_reader_position(const GcsReader *reader, GcsRunInfo *info);
