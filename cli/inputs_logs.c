@@ -1,8 +1,10 @@
 #include "cli/inputs_logs.h"
+#include "cli/inputs_dumps.h"
 #include "cli/window.h"
 #include "lib/store/log_members.h"
 #include "lib/store/log_writer.h"
 #include "lib/store/runs.h"
+#include "lib/store/scope.h"
 #include "parsers/gclog/gclog.h"
 
 #include <inttypes.h>
@@ -118,14 +120,42 @@ GcsRun *gcs_inputs_load_run(const GcsInputs *inputs, guint index, GError **error
     return status > 0 ? g_steal_pointer(&run) : NULL;
 }
 
-GPtrArray *gcs_inputs_load_runs(const GcsInputs *inputs, GError **error) {
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)gcs_run_free);
+bool gcs_inputs_visit_runs(const GcsInputs *inputs, GcsRunVisitor visit, void *data, GError **error) {
+    bool has_visited = false;
     for (guint i = 0; i < inputs->run_ids->len; i++) {
         g_autoptr(GcsRun) run = NULL;
         int status = gcs_inputs_load_run_in_window(inputs, i, &run, error);
-        if (status < 0) return NULL;
-        if (status > 0) g_ptr_array_add(runs, g_steal_pointer(&run));
-        if (run && !runs->len && i + 1 == inputs->run_ids->len) return fail_outside(run, error);
+        if (status < 0 || (status > 0 && !visit(data, &run, error))) return false;
+        has_visited |= status > 0;
+        if (!has_visited && i + 1 == inputs->run_ids->len) return fail_outside(run, error);
     }
-    return g_steal_pointer(&runs);
+    return true;
+}
+
+static bool keep_run(void *runs, GcsRun **run, GError **error G_GNUC_UNUSED) {
+    g_ptr_array_add(runs, g_steal_pointer(run));
+    return true;
+}
+
+GPtrArray *gcs_inputs_load_runs(const GcsInputs *inputs, GError **error) {
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)gcs_run_free);
+    return gcs_inputs_visit_runs(inputs, keep_run, runs, error) ? g_steal_pointer(&runs) : NULL;
+}
+
+static bool note_scope(void *scopes, GcsRun **run, GError **error G_GNUC_UNUSED) {
+    GcsRunScope scope = {(*run)->id, (*run)->start_s, (*run)->end_s};
+    g_array_append_val(scopes, scope);
+    return true;
+}
+
+bool gcs_inputs_narrow_views(const GcsInputs *inputs, GError **error) {
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(GcsRunScope));
+    g_autoptr(GArray) dump_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (guint i = 0; i < inputs->dumps->len; i++)
+        g_array_append_val(dump_ids, ((const GcsDumpInput *)inputs->dumps->pdata[i])->id);
+    bool has_window = gcs_window_is_given(inputs->call);
+    if (has_window && !gcs_inputs_visit_runs(inputs, note_scope, scopes, error)) return false;
+    for (guint i = 0; !has_window && i < inputs->run_ids->len; i++)
+        g_array_append_vals(scopes, &(GcsRunScope){gcs_inputs_run_id(inputs, i), -INFINITY, INFINITY}, 1);
+    return gcs_scope_apply(inputs->store, scopes, dump_ids, error);
 }

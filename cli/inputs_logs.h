@@ -18,3 +18,11 @@ GPtrArray *gcs_inputs_load_runs(const GcsInputs *inputs, GError **error);
 /* For going through many runs one at a time. 1: loaded; 0: it lies outside the window; -1: failed. The caller frees
  * `*run` in each case. */
 int gcs_inputs_load_run_in_window(const GcsInputs *inputs, guint index, GcsRun **run, GError **error);
+/* Calls `visit` with each run in the window, one at a time, until it gives false. Fails when there are runs, and none
+ * lies in the window. `visit` may take the run by setting the pointer to NULL. */
+typedef bool (*GcsRunVisitor)(void *data, GcsRun **run, GError **error);
+bool gcs_inputs_visit_runs(const GcsInputs *inputs, GcsRunVisitor visit, void *data, GError **error);
+
+/* Makes the SQL views show only these inputs' runs and dumps, in the window. Call it once, after
+ * gcs_inputs_expose_dumps. */
+bool gcs_inputs_narrow_views(const GcsInputs *inputs, GError **error);

@@ -78,13 +78,14 @@ static void set_lack(GcsReading *reading, const char *lacks, const char *logging
 static void add_metrics(GcsSample *sample, const GcsRun *run, const GcsMeasures *measures) {
     double missing = 0;
     for (size_t i = 0; i < run->gap_count; i++) missing += fmax(run->gaps[i].missing_collections, 0);
-    g_autofree char *gap = g_strdup_printf("%s collections are missing from the log", gcs_format_count(missing).text);
+    g_autofree char *gap = g_strdup_printf("%s collections are missing from the log",
+                                           missing > 0 ? gcs_format_count(missing).text : "some");
     for (GcsMetricId id = 0; id < GCS_METRIC_COUNT; id++) {
         const GcsMeasure *measure = &measures->of[id];
         GcsReading *reading = gcs_sample_set(sample, gcs_metrics[id].name, measure->value);
         if (isnan(measure->value))
             set_lack(reading, measure->why_null, measure->logging);
-        else if (missing > 0 && (is_total(&gcs_metrics[id]) || strstr(gcs_metrics[id].name, "_max_")))
+        else if (run->gap_count && (is_total(&gcs_metrics[id]) || strstr(gcs_metrics[id].name, "_max_")))
             gcs_reading_set_lack(reading, gap, KEEP_WHOLE_LOG);
     }
 }
@@ -125,9 +126,14 @@ static char *find_emptiness(const GcsRun *run, char **remedy) {
     return g_strdup("the log shows neither a collection nor the JVM's exit");
 }
 
-static void warn_of_late_start(const GcsRun *run, GPtrArray *warnings) {
+static void warn_of_unchecked(const GcsRun *run, GPtrArray *warnings) {
     double first_id =
         fmin(run->pause_count ? run->pauses[0].gc_id : NAN, run->cycle_count ? run->cycles[0].gc_id : NAN);
+    if (run->unread_line_count)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%s:%" PRId64 ": this line was not understood (%zu in all), and is not checked",
+                                        run->unread_lines[0].at.file, run->unread_lines[0].at.line,
+                                        run->unread_line_count));
     /* Serial numbers a young collection that turns into a full one twice. */
     if (first_id > 1 && !run->is_narrowed)
         g_ptr_array_add(warnings, g_strdup_printf("'%s' starts at GC(%.0f): the collections before it are not checked",
@@ -138,7 +144,7 @@ void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy
                     GPtrArray *warnings) {
     GcsSample *sample = gcs_samples_add(samples, GCS_SAMPLE_RUN, run->id, run->info.name);
     sample->collector = g_strdup(gcs_collector_names[run->info.collector]);
-    warn_of_late_start(run, warnings);
+    warn_of_unchecked(run, warnings);
     g_autofree char *remedy = NULL, *unusable = find_emptiness(run, &remedy);
     if (!unusable) unusable = skip_warmup(run, policy->warmup_s, &remedy);
 

@@ -55,12 +55,20 @@ static char *describe_window(const GcsInvocation *call, double warmup_s) {
     return g_string_free(window, FALSE);
 }
 
+typedef struct {
+    const GcsGatePolicy *policy;
+    GPtrArray *samples, *warnings;
+} Sampling;
+
+static bool sample_run(void *data, GcsRun **run, GError **error G_GNUC_UNUSED) {
+    const Sampling *sampling = data;
+    gcs_sample_run(sampling->samples, *run, sampling->policy, NULL, sampling->warnings);
+    return true;
+}
+
 static bool take_samples(GcsInputs *inputs, const GcsGatePolicy *policy, GPtrArray *samples, GError **error) {
-    for (guint i = 0; i < inputs->run_ids->len; i++) {
-        g_autoptr(GcsRun) run = gcs_inputs_load_run(inputs, i, error);
-        if (!run) return false;
-        gcs_sample_run(samples, run, policy, NULL, inputs->call->warnings);
-    }
+    if (!gcs_inputs_visit_runs(inputs, sample_run, &(Sampling){policy, samples, inputs->call->warnings}, error))
+        return false;
     for (guint i = 0; i < inputs->dumps->len; i++) {
         GcsHeap *heap = gcs_inputs_heap(inputs, i, 0, error);
         if (!heap || !gcs_sample_dump(samples, heap, policy, inputs->call->warnings, error)) return false;
@@ -128,7 +136,7 @@ static bool read_inputs(Gate *gate, GError **error) {
     if (!gate->samples->len) return gcs_inputs_need_runs(inputs, false, error);
     if (gate->baseline && gate->baseline->len) leave_inputs_out_of_baseline(gate);
     return !gcs_gate_policy_find(gate->policy, GCS_CHECK_SQL) ||
-           (gcs_inputs_expose_dumps(inputs, error) &&
+           (gcs_inputs_expose_dumps(inputs, error) && gcs_inputs_narrow_views(inputs, error) &&
             gcs_sample_queries(gate->samples, inputs->store, gate->policy, error));
 }
 

@@ -37,6 +37,17 @@ static GStrv dup_label_keys(GcsStore *store, GError **error) {
     return status < 0 ? NULL : g_strv_builder_end(keys);
 }
 
+typedef struct {
+    GcsStore *store;
+    GcsFleetTable *table;
+} Fleet;
+
+static bool add_run(void *data, GcsRun **run, GError **error) {
+    const Fleet *fleet = data;
+    g_auto(GStrv) labels = gcs_labels_dup(fleet->store, GCS_LABEL_RUN, (*run)->id, error);
+    return labels && gcs_fleet_table_add(fleet->table, *run, labels, error);
+}
+
 static GcsDocument *export_runs(const GcsInvocation *call, GcsFleetKind kind, char *const *paths, GError **error) {
     g_autoptr(GcsInputs) inputs = gcs_inputs_open(call, paths, error);
     if (!inputs || !gcs_inputs_need_runs(inputs, false, error)) return NULL;
@@ -45,23 +56,8 @@ static GcsDocument *export_runs(const GcsInvocation *call, GcsFleetKind kind, ch
     GcsFleetTable table = {.kind = kind, .tags = tags, .label_keys = label_keys};
     if (!label_keys || !gcs_fleet_table_start(&table, document->root, error)) return NULL;
     document->bare_table = table.node;
-    for (guint i = 0; i < inputs->run_ids->len; i++) {
-        g_autoptr(GError) failure = NULL;
-        g_autoptr(GcsRun) run = gcs_inputs_load_run(inputs, i, &failure);
-        bool is_outside_window = g_error_matches(failure, GCS_ERROR, GCS_ERROR_LACKING);
-        if (is_outside_window && (table.node->table.rows->len || i + 1 < inputs->run_ids->len)) continue;
-        if (failure) g_propagate_error(error, g_steal_pointer(&failure));
-        g_auto(GStrv) labels = run ? gcs_labels_dup(inputs->store, GCS_LABEL_RUN, run->id, error) : NULL;
-        if (!labels || !gcs_fleet_table_add(&table, run, labels, error)) return NULL;
-    }
-    return g_steal_pointer(&document);
-}
-
-static GArray *dup_dump_ids(const GcsInputs *inputs) {
-    GArray *ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    for (guint i = 0; i < inputs->dumps->len; i++)
-        g_array_append_val(ids, ((const GcsDumpInput *)inputs->dumps->pdata[i])->id);
-    return ids;
+    Fleet fleet = {inputs->store, &table};
+    return gcs_inputs_visit_runs(inputs, add_run, &fleet, error) ? g_steal_pointer(&document) : NULL;
 }
 
 /* Before the inputs are read, which can take long. */
@@ -88,11 +84,9 @@ static char *find_view(const GcsInvocation *call, const char *typed, GError **er
 static GcsDocument *export_view(const GcsInvocation *call, GError **error) {
     g_autofree char *view = find_view(call, call->arguments[0], error);
     g_autoptr(GcsInputs) inputs = view ? gcs_inputs_open(call, call->arguments + 1, error) : NULL;
-    if (!inputs || !gcs_inputs_expose_dumps(inputs, error)) return NULL;
-    g_autoptr(GArray) dump_ids = dup_dump_ids(inputs);
+    if (!inputs || !gcs_inputs_expose_dumps(inputs, error) || !gcs_inputs_narrow_views(inputs, error)) return NULL;
     unsigned subjects = 0;
-    GcsExportScope scope = {inputs->run_ids, dump_ids, tags};
-    g_autofree char *sql = gcs_export_dup_query(inputs->store, view, &scope, &subjects, error);
+    g_autofree char *sql = gcs_export_dup_query(inputs->store, view, tags, &subjects, error);
     if (!sql || (subjects == GCS_VIEW_OF_RUNS && !gcs_inputs_need_runs(inputs, false, error)) ||
         (subjects == GCS_VIEW_OF_DUMPS && !gcs_inputs_need_dumps(inputs, false, error)))
         return NULL;
@@ -109,12 +103,12 @@ static void note_table(void *table, const char *name, double rows) {
 
 static GcsDocument *export_sqlite(const GcsInvocation *call, GError **error) {
     g_autoptr(GcsInputs) inputs = gcs_inputs_open(call, call->arguments, error);
-    if (!inputs || !gcs_inputs_expose_dumps(inputs, error)) return NULL;
-    g_autoptr(GArray) dump_ids = dup_dump_ids(inputs);
+    if (!inputs || !gcs_inputs_expose_dumps(inputs, error) || !gcs_inputs_narrow_views(inputs, error)) return NULL;
     g_autoptr(GcsDocument) document = gcs_document_new(NULL);
     GcsNode *tables = GCS_ADD_TABLE(document->root, "tables", NULL, {"table", "Table"}, {"row_count", "Rows"});
     document->bare_table = tables;
-    GcsExportScope scope = {inputs->run_ids, dump_ids, tags};
+    GcsExportScope scope = {
+        (inputs->run_ids->len ? GCS_VIEW_OF_RUNS : 0) | (inputs->dumps->len ? GCS_VIEW_OF_DUMPS : 0), tags};
     return gcs_export_tables(inputs->store, &scope, sqlite_path, note_table, tables, error) ? g_steal_pointer(&document)
                                                                                             : NULL;
 }
@@ -134,8 +128,6 @@ static GcsDocument *run_export(const GcsInvocation *call, GError **error) {
     }
     if (is_metrics || gcs_names_match(first, "findings"))
         return export_runs(call, is_metrics ? GCS_FLEET_METRICS : GCS_FLEET_FINDINGS, call->arguments + 1, error);
-    if (call->since || call->until || call->last)
-        return gcs_usage_fail(call, error, "a view is exported whole; 'gcsift sql' with WHERE takes a part");
     if (sqlite_path) return export_sqlite(call, error);
     return *first ? export_view(call, error) : gcs_usage_fail(call, error, "export needs a view, such as 'pauses'");
 }

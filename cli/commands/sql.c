@@ -1,4 +1,6 @@
 #include "cli/inputs_dumps.h"
+#include "cli/inputs_logs.h"
+#include "cli/window.h"
 #include "lib/store/query.h"
 
 static gboolean schema;
@@ -16,7 +18,9 @@ static GcsDocument *run_sql(const GcsInvocation *call, GError **error) {
     if (g_file_test(query, G_FILE_TEST_EXISTS))
         return gcs_usage_fail(call, error, "the query comes first, and '%s' is a file", query);
     GcsInputs *inputs = schema ? gcs_inputs_open_empty(call, error) : gcs_inputs_open(call, call->arguments + 1, error);
-    if (!inputs || !gcs_inputs_list_dumps(inputs, error) || !gcs_inputs_expose_dumps(inputs, error)) {
+    bool is_narrowed = call->runs || call->dumps || gcs_window_is_given(call);
+    if (!inputs || (!is_narrowed && !gcs_inputs_list_dumps(inputs, error)) || !gcs_inputs_expose_dumps(inputs, error) ||
+        (is_narrowed && !gcs_inputs_narrow_views(inputs, error))) {
         gcs_inputs_free(inputs);
         return NULL;
     }
@@ -30,13 +34,13 @@ const GcsCommand gcs_command_sql = {
     .name = "sql",
     .usage = "QUERY INPUT...",
     .summary = "ask anything in SQL",
-    .description = "The query is one read-only statement of SQLite. It sees every run and dump of the inputs: narrow "
-                   "it with WHERE.",
+    .description = "The query is one read-only statement of SQLite. It sees every run and dump of the inputs and "
+                   "of --db, unless --run, --dump or a time narrows the views.",
     .examples =
         "gcsift sql --schema\n"
         "gcsift sql 'SELECT cause, count(*), max(duration_ms) FROM pauses GROUP BY 1' gc.log\n"
         "gcsift sql 'SELECT address, class_name, retained_bytes FROM objects ORDER BY 3 DESC LIMIT 5' heap.hprof",
-    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS | GCS_TAKES_ALL,
+    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS,
     .options = (const GOptionEntry[]){{"schema", 0, 0, G_OPTION_ARG_NONE, &schema, "list the views and their columns"},
                                       G_OPTION_ENTRY_NULL},
     .more_formats = "csv jsonl",

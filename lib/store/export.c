@@ -35,15 +35,7 @@ static char *finish_text(sqlite3_str *text) {
     return copy;
 }
 
-static void append_filter(sqlite3_str *sql, const char *joint, const char *column, const GArray *ids) {
-    sqlite3_str_appendf(sql, " %s %s IN (", joint, column);
-    for (guint i = 0; i < ids->len; i++)
-        sqlite3_str_appendf(sql, "%s%lld", i ? ", " : "", (long long)g_array_index(ids, int64_t, i));
-    sqlite3_str_appendall(sql, ")");
-}
-
-char *gcs_export_dup_query(GcsStore *store, const char *view, const GcsExportScope *scope, unsigned *subjects,
-                           GError **error) {
+char *gcs_export_dup_query(GcsStore *store, const char *view, char *const *tags, unsigned *subjects, GError **error) {
     char *whole = sqlite3_mprintf("SELECT * FROM \"%w\"", view);
     g_autoptr(sqlite3_stmt) probe = gcs_store_prepare(store, whole, error);
     sqlite3_free(whole);
@@ -53,7 +45,7 @@ char *gcs_export_dup_query(GcsStore *store, const char *view, const GcsExportSco
 
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendall(sql, "SELECT ");
-    for (char *const *tag = scope->tags; tag && *tag; tag++) {
+    for (char *const *tag = tags; tag && *tag; tag++) {
         g_auto(GStrv) parts = g_strsplit(*tag, "=", 2);
         sqlite3_str_appendf(sql, "%Q AS \"%w\", ", parts[1], parts[0]);
         if (!has_column(probe, parts[0])) continue;
@@ -63,8 +55,6 @@ char *gcs_export_dup_query(GcsStore *store, const char *view, const GcsExportSco
         return NULL;
     }
     sqlite3_str_appendf(sql, "* FROM \"%w\"", view);
-    if (of_runs) append_filter(sql, "WHERE", "run_id", scope->run_ids);
-    if (of_dumps) append_filter(sql, of_runs ? "OR" : "WHERE", "dump_id", scope->dump_ids);
     return finish_text(sql);
 }
 
@@ -147,12 +137,11 @@ static bool copy_views(const Copy *copy, const GcsExportScope *scope, GcsTableWr
     sqlite3_progress_handler(copy->out, ROWS_A_STEP, stop_on_signal, NULL);
     if (!views || !run_on_output(copy, "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN", error))
         return false;
-    unsigned present = (scope->run_ids->len ? GCS_VIEW_OF_RUNS : 0) | (scope->dump_ids->len ? GCS_VIEW_OF_DUMPS : 0);
     for (char **view = views; *view; view++) {
         unsigned subjects = 0;
         int64_t count = 0;
-        g_autofree char *sql = gcs_export_dup_query(copy->store, *view, scope, &subjects, error);
-        if (sql && !(subjects & present)) continue;
+        g_autofree char *sql = gcs_export_dup_query(copy->store, *view, scope->tags, &subjects, error);
+        if (sql && !(subjects & scope->subjects)) continue;
         if (!sql || !copy_rows(copy, *view, sql, &count, error)) return false;
         written(data, *view, (double)count);
     }

@@ -108,27 +108,29 @@ SELECT run_id, id AS pause_id, uptime_s, epoch_ms, gc_id, marks, phase_names, ph
 FROM _piece JOIN _pause ON piece_id = id >> 32 AND id BETWEEN piece_id << 32 AND (piece_id + 1 << 32) - 1;
 
 CREATE VIEW phases AS
-SELECT run_id, pause_id, uptime_s, gc_id, n.key + 1 AS position, json_extract(n.value, '$[0]') AS name,
+SELECT run_id, pause_id, uptime_s, epoch_ms, gc_id, n.key + 1 AS position, json_extract(n.value, '$[0]') AS name,
        json_extract(n.value, '$[1]') AS depth,
        CAST(json_extract(phase_ms, '$[' || n.key || ']') AS REAL) AS duration_ms
 FROM _pause_detail JOIN _text ON text_id = phase_names, json_each(text) n;
 
 CREATE VIEW ages AS
-SELECT run_id, pause_id, uptime_s, gc_id, a.key + 0 AS age, CAST(a.value AS INTEGER) AS size_bytes,
+SELECT run_id, pause_id, uptime_s, epoch_ms, gc_id, a.key + 0 AS age, CAST(a.value AS INTEGER) AS size_bytes,
        marks >> 13 & 1 AS is_previous
 FROM _pause_detail, json_each(ages) a WHERE a.value > 0;
 
 CREATE VIEW reference_counts AS
-SELECT run_id, pause_id, cycle_id, uptime_s, gc_id, k.value AS kind,
+SELECT run_id, pause_id, cycle_id, uptime_s, epoch_ms, gc_id, k.value AS kind,
        CAST(json_extract(refs, '$[' || k.key || ']') AS INTEGER) AS count,
        CAST(json_extract(refs, '$[' || (k.key + 4) || ']') AS REAL) AS duration_ms
-FROM (SELECT run_id, pause_id, NULL AS cycle_id, uptime_s, gc_id, refs FROM _pause_detail
-      UNION ALL SELECT run_id, NULL, id, uptime_s, gc_id, refs FROM _cycle JOIN _piece ON piece_id = id >> 32),
+FROM (SELECT run_id, pause_id, NULL AS cycle_id, uptime_s, epoch_ms, gc_id, refs FROM _pause_detail
+      UNION ALL SELECT run_id, NULL, id, uptime_s, epoch_ms, gc_id, refs
+      FROM _cycle JOIN _piece ON piece_id = id >> 32),
      json_each('["soft","weak","final","phantom"]') k
 WHERE count IS NOT NULL OR duration_ms IS NOT NULL;
 
 CREATE VIEW tlabs AS
-SELECT run_id, pause_id, uptime_s, gc_id, json_extract(tlab, '$[0]') AS threads, json_extract(tlab, '$[1]') AS refills,
+SELECT run_id, pause_id, uptime_s, epoch_ms, gc_id,
+       json_extract(tlab, '$[0]') AS threads, json_extract(tlab, '$[1]') AS refills,
        json_extract(tlab, '$[2]') AS slow_allocations, CAST(json_extract(tlab, '$[3]') AS REAL) AS waste_percent,
        json_extract(tlab, '$[4]') AS waste_bytes
 FROM _pause_detail WHERE tlab IS NOT NULL;
