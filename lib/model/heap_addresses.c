@@ -10,6 +10,15 @@ enum {
     MAX_SHIFT = 8,
 };
 
+uint32_t gcs_words_rank(GcsAddressWord *words, size_t word_count) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < word_count; i++) {
+        words[i].rank = count;
+        count += gcs_count_bits(words[i].bits);
+    }
+    return count;
+}
+
 uint64_t gcs_address_of(const GcsAddressMap *map, GcsObject object) {
     const GcsAddressWord *word = map->words;
     for (size_t left = map->word_count; left > 1; left -= left / 2)
@@ -85,11 +94,7 @@ bool gcs_address_map_build(GcsAddressMap *map, const uint64_t *addresses, size_t
         }
         page_words[slot % PAGE_SLOTS / 32].bits |= UINT32_C(1) << slot % 32;
     }
-    *object_count = 0;
-    for (size_t i = 0; i < map->word_count; i++) {
-        map->words[i].rank = *object_count;
-        *object_count += gcs_count_bits(map->words[i].bits);
-    }
+    *object_count = gcs_words_rank(map->words, map->word_count);
     return true;
 }
 

@@ -31,6 +31,16 @@ static inline uint32_t gcs_count_bits(uint32_t bits) {
     return ((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
 }
 
+/* Words serve any set of numbers whose ranks are wanted: add the numbers, then rank them, which gives how many. */
+static inline void gcs_words_add(GcsAddressWord *words, uint32_t number) {
+    words[number / 32].bits |= UINT32_C(1) << number % 32;
+}
+uint32_t gcs_words_rank(GcsAddressWord *words, size_t word_count);
+/* How many are at most `number`. */
+static inline uint32_t gcs_words_count_through(const GcsAddressWord *words, uint32_t number) {
+    return words[number / 32].rank + gcs_count_bits(words[number / 32].bits << (31 - number % 32));
+}
+
 /* The word with the bit of `address`, or NULL. */
 static inline GcsAddressWord *gcs_address_word(const GcsAddressMap *map, uint64_t address) {
     uint64_t slot = address >> map->shift;

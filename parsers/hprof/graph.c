@@ -9,6 +9,7 @@ enum {
     SHORT_LENGTHS = 1 << (31 - GCS_CLASS_BITS), /* those that fit a shape */
     ELEMENTS_AT_ONCE = 16 * 1024,
     PREFETCH_AHEAD = 16,
+    BATCH = 512,
     SPANS_A_REPORT = 64,
 };
 
@@ -16,6 +17,13 @@ typedef struct {
     GcsObject object;
     GcsLargeShape shape;
 } LargeObject;
+
+/* A reference waits in a batch while its target's word of the address map is fetched. */
+typedef struct {
+    uint64_t address;
+    GcsObject source;
+    uint32_t label;
+} Reference;
 
 typedef struct {
     GcsHprofReader *reader;
@@ -28,6 +36,8 @@ typedef struct {
     const uint64_t *has_locals;
     uint64_t *is_read; /* only where addresses repeat */
     uint32_t stack_size_field;
+    size_t waiting_count;
+    Reference waiting[BATCH];
     GcsIdEntry class_cache[1 << CLASS_CACHE_BITS];
 } Share;
 
@@ -38,37 +48,52 @@ typedef struct {
     bool moves_labels;
 } Graph;
 
-static inline bool reserve_edges(Share *share, size_t count, GError **error) {
-    if (G_LIKELY(share->targets.count + count <= share->targets.room)) return true;
-    return gcs_vector_reserve(&share->targets, count, error) &&
-           gcs_vector_reserve(&share->labels, share->targets.room, error);
+/* Until the counts are summed, that of an object stands in the next one's start. */
+static bool list_waiting(Share *share, GError **error) {
+    const GcsAddressMap map = share->reader->heap->addresses;
+    uint32_t *counts = share->reader->heap->edge_starts + 1;
+    size_t count = share->waiting_count, listed = share->targets.count;
+    if (!gcs_vector_reserve(&share->targets, count, error) ||
+        !gcs_vector_reserve(&share->labels, share->targets.room, error))
+        return false;
+    for (const Reference *each = share->waiting; each < share->waiting + count; each++) {
+        GcsObject target = gcs_address_find(&map, each->address);
+        share->dangling_count += target == GCS_NO_OBJECT;
+        if (target == GCS_NO_OBJECT) continue;
+        share->targets.items[listed] = target;
+        share->labels.items[listed++] = each->label;
+        counts[each->source]++;
+    }
+    share->targets.count = listed;
+    share->waiting_count = 0;
+    return true;
 }
 
-static inline void add_target(Share *share, GcsObject target, uint32_t label) {
-    share->targets.items[share->targets.count] = target;
-    share->labels.items[share->targets.count] = label;
-    share->targets.count += target != GCS_NO_OBJECT;
-    share->dangling_count += target == GCS_NO_OBJECT;
+static inline bool add_edge(Share *share, const GcsAddressMap *map, Reference reference, GError **error) {
+    __builtin_prefetch(gcs_address_word(map, reference.address));
+    share->waiting[share->waiting_count++] = reference;
+    return share->waiting_count < BATCH || list_waiting(share, error);
 }
 
-static inline void add_edge(Share *share, const GcsAddressMap *map, uint64_t address, uint32_t label) {
-    if (address) add_target(share, gcs_address_find(map, address), label);
+static inline bool add_unless_null(Share *share, const GcsAddressMap *map, Reference reference, GError **error) {
+    return !reference.address || add_edge(share, map, reference, error);
 }
 
 static bool add_locals(Share *share, GcsObject thread, GError **error) {
+    const GcsHeap *heap = share->reader->heap;
     const GcsIdTable *locals = &share->reader->locals;
     for (const GcsIdEntry *local = gcs_id_table_find(locals, thread);
          local < locals->items + locals->count && local->id == thread; local++) {
-        if (!reserve_edges(share, 1, error)) return false;
-        add_target(share, share->reader->heap->roots[local->value].object, GCS_LABEL_IS_LOCAL | (uint32_t)local->value);
+        Reference reference = {gcs_heap_address(heap, heap->roots[local->value].object), thread,
+                               GCS_LABEL_IS_LOCAL | (uint32_t)local->value};
+        if (!add_edge(share, &heap->addresses, reference, error)) return false;
     }
     return true;
 }
 
-/* Until the counts are summed, that of an object stands in the next one's start. */
-static inline bool finish_object(Share *share, GcsObject object, size_t first_edge, uint32_t span, GError **error) {
+static inline __attribute__((always_inline)) bool finish_object(Share *share, GcsObject object, uint32_t span,
+                                                                GError **error) {
     if (G_UNLIKELY(gcs_bits_has(share->has_locals, object)) && !add_locals(share, object, error)) return false;
-    share->reader->heap->edge_starts[object + 1] = (uint32_t)(share->targets.count - first_edge);
     GcsHprofRun *run = share->runs.count ? &share->runs.items[share->runs.count - 1] : NULL;
     if (run && run->first + run->count == object && run->span == span) {
         run->count++;
@@ -92,7 +117,8 @@ static inline uint32_t find_class(Share *share, uint64_t id) {
 
 static inline __attribute__((always_inline)) bool read_instance(Share *share, const GcsAddressMap *map,
                                                                 uint32_t id_bytes, const GcsHprofObject *record,
-                                                                GcsObject object, const uint8_t *values, GError **error) {
+                                                                GcsObject object, const uint8_t *values,
+                                                                GError **error) {
     const GcsHprofReader *reader = share->reader;
     GcsHeap *heap = reader->heap;
     uint32_t class_index = find_class(share, record->class_id);
@@ -103,14 +129,15 @@ static inline __attribute__((always_inline)) bool read_instance(Share *share, co
         share->misfit_count++;
         return true;
     }
-    if (!reserve_edges(share, plan->value_bytes / id_bytes, error)) return false;
     const uint8_t *end = values + plan->value_bytes;
     uint32_t referent = class->strength ? reader->referent_field : GCS_NONE;
     uint32_t referent_label = GCS_FIELD_SOFT_REFERENT + class->strength - GCS_REF_SOFT;
     for (;; plan = &reader->plans[plan->next]) {
         for (uint32_t i = plan->first_slot, last = i + plan->slot_count; i < last; i++) {
             GcsHprofSlot slot = reader->slots.items[i];
-            add_edge(share, map, gcs_load(end - slot.from_end, id_bytes), slot.field == referent ? referent_label : slot.field);
+            Reference reference = {gcs_load(end - slot.from_end, id_bytes), object,
+                                   slot.field == referent ? referent_label : slot.field};
+            if (!add_unless_null(share, map, reference, error)) return false;
         }
         if (plan->next == GCS_NONE) break;
     }
@@ -136,11 +163,11 @@ static inline __attribute__((always_inline)) bool read_array(Share *share, const
         size_t count = MIN(record->length - first, ELEMENTS_AT_ONCE);
         const uint8_t *ids =
             gcs_hprof_window_at(&share->window, position + (uint64_t)first * id_bytes, count * id_bytes, error);
-        if (!ids || !reserve_edges(share, count, error)) return false;
+        if (!ids) return false;
         for (size_t i = 0; i < count; i++) {
-            if (i + PREFETCH_AHEAD < count)
-                __builtin_prefetch(gcs_address_word(map, gcs_load(ids + (i + PREFETCH_AHEAD) * id_bytes, id_bytes)));
-            add_edge(share, map, gcs_load(ids + i * id_bytes, id_bytes), GCS_LABEL_IS_ELEMENT | (first + (uint32_t)i));
+            Reference reference = {gcs_load(ids + i * id_bytes, id_bytes), object,
+                                   GCS_LABEL_IS_ELEMENT | (first + (uint32_t)i)};
+            if (!add_unless_null(share, map, reference, error)) return false;
         }
     }
     return true;
@@ -163,14 +190,13 @@ static inline __attribute__((always_inline)) bool read_span(Share *share, uint32
             if (gcs_bits_has(share->is_read, object)) continue;
             gcs_bits_add(share->is_read, object);
         }
-        size_t first_edge = share->targets.count;
         if (record.tag == GCS_HPROF_INSTANCE) {
             bytes = gcs_hprof_window_at(&share->window, values, record.value_bytes, error);
             if (!bytes || !read_instance(share, &map, id_bytes, &record, object, bytes, error)) return false;
         } else if (!read_array(share, &map, id_bytes, &record, object, values, error)) {
             return false;
         }
-        if (!finish_object(share, object, first_edge, span_index, error)) return false;
+        if (!finish_object(share, object, span_index, error)) return false;
     }
     return true;
 }
@@ -183,7 +209,7 @@ static bool read_share(void *context, unsigned index, GError **error) {
             return false;
         if (span % SPANS_A_REPORT == 0) gcs_progress_advance(SPANS_A_REPORT);
     }
-    return true;
+    return list_waiting(share, error);
 }
 
 /* The boot loader and the classes, which the survey has read. */
@@ -191,24 +217,28 @@ static bool read_classes(Share *share, GError **error) {
     const GcsHprofReader *reader = share->reader;
     const GcsHeap *heap = reader->heap;
     if (!add_large(share, GCS_BOOT_LOADER, reader->loader_class, 0, error) ||
-        !finish_object(share, GCS_BOOT_LOADER, 0, GCS_NONE, error))
+        !finish_object(share, GCS_BOOT_LOADER, GCS_NONE, error))
         return false;
     for (uint32_t index = 0; index < heap->class_count && reader->records[index]; index++) {
         const GcsClass *class = &heap->classes[index];
-        size_t first_edge = share->targets.count;
-        if (!reserve_edges(share, class->field_count + 2, error)) return false;
-        add_edge(share, &heap->addresses, reader->records[index]->super_id, GCS_FIELD_SUPER);
-        add_target(share, class->loader, GCS_FIELD_LOADER);
-        for (uint32_t field = class->first_field; field < class->first_field + class->field_count; field++)
-            if (heap->fields[field].type == GCS_TYPE_REFERENCE)
-                add_edge(share, &heap->addresses, reader->static_values[field], field);
+        Reference super = {reader->records[index]->super_id, class->object, GCS_FIELD_SUPER};
+        Reference loader = {gcs_heap_address(heap, class->loader), class->object, GCS_FIELD_LOADER};
+        if (!add_unless_null(share, &heap->addresses, super, error) ||
+            !add_edge(share, &heap->addresses, loader, error))
+            return false;
+        for (uint32_t field = class->first_field; field < class->first_field + class->field_count; field++) {
+            Reference reference = {reader->static_values[field], class->object, field};
+            if (heap->fields[field].type == GCS_TYPE_REFERENCE &&
+                !add_unless_null(share, &heap->addresses, reference, error))
+                return false;
+        }
         if (!add_large(share, class->object, heap->class_class, index, error) ||
-            !finish_object(share, class->object, first_edge, GCS_NONE, error))
+            !finish_object(share, class->object, GCS_NONE, error))
             return false;
     }
     for (size_t i = 0; share->is_read && i < share->large.count; i++)
         gcs_bits_add(share->is_read, share->large.items[i].object);
-    return true;
+    return list_waiting(share, error);
 }
 
 static bool move_edges(void *context, unsigned index, GError **error) {
@@ -290,8 +320,12 @@ bool gcs_hprof_build_graph(GcsHprofReader *reader, GError **error) {
     unsigned count = reader->has_repeats ? 1 : gcs_parallel_shares();
     g_auto(Graph) graph = {heap, g_new(Share, count + 1), count};
     for (unsigned i = 0; i <= count; i++)
-        graph.shares[i] = (Share){reader, {reader->file, GCS_HPROF_STRIDE_BYTES}, span_count * i / count,
-                                  span_count * (i + 1) / count, .has_locals = has_locals, .is_read = is_read,
+        graph.shares[i] = (Share){reader,
+                                  {reader->file, GCS_HPROF_STRIDE_BYTES},
+                                  span_count * i / count,
+                                  span_count * (i + 1) / count,
+                                  .has_locals = has_locals,
+                                  .is_read = is_read,
                                   .stack_size_field = gcs_heap_find_field(heap, reader->stack_chunk_class, "size")};
     gcs_progress_begin("reading references", span_count);
     return read_classes(&graph.shares[count], error) && gcs_parallel_run(count, read_share, &graph, error) &&

@@ -6,8 +6,7 @@ static size_t word_count_of(const GcsHeap *heap) { return heap->object_count / 3
 
 /* The last run that starts at or before `object`. */
 static uint32_t run_of(const GcsAddressWord *run_starts, GcsObject object) {
-    const GcsAddressWord *word = &run_starts[object / 32];
-    return word->rank + gcs_count_bits(word->bits << (31 - object % 32)) - 1;
+    return gcs_words_count_through(run_starts, object) - 1;
 }
 
 bool gcs_hprof_locator_build(GcsHprofReader *reader, const GcsHprofRuns *const *lists, size_t list_count,
@@ -18,13 +17,8 @@ bool gcs_hprof_locator_build(GcsHprofReader *reader, const GcsHprofRuns *const *
     if (!starts) return false;
     gcs_heap_set_column(heap, RUN_STARTS, starts, word_count_of(heap) * sizeof *starts);
     for (size_t list = 0; list < list_count; list++)
-        for (size_t i = 0; i < lists[list]->count; i++)
-            starts[lists[list]->items[i].first / 32].bits |= UINT32_C(1) << lists[list]->items[i].first % 32;
-    uint32_t run_count = 0;
-    for (size_t i = 0; i < word_count_of(heap); i++) {
-        starts[i].rank = run_count;
-        run_count += gcs_count_bits(starts[i].bits);
-    }
+        for (size_t i = 0; i < lists[list]->count; i++) gcs_words_add(starts, lists[list]->items[i].first);
+    uint32_t run_count = gcs_words_rank(starts, word_count_of(heap));
     uint32_t *spans = gcs_big_new(uint32_t, run_count, error);
     if (!spans) return false;
     gcs_heap_set_column(heap, RUN_SPANS, spans, run_count * sizeof *spans);
@@ -41,8 +35,12 @@ bool gcs_hprof_locator_load(GcsHprofLocator *locator, GcsHeap *heap, GError **er
         !(runs = gcs_heap_column(heap, RUN_SPANS, error)) ||
         !(statics = gcs_heap_column(heap, GCS_HPROF_STATICS_COLUMN, error)))
         return false;
-    *locator = (GcsHprofLocator){spans->items,   starts->items, runs->items, statics->items,
-                                 spans->bytes / sizeof(GcsHprofSpan), runs->bytes / sizeof(uint32_t)};
+    *locator = (GcsHprofLocator){spans->items,
+                                 starts->items,
+                                 runs->items,
+                                 statics->items,
+                                 spans->bytes / sizeof(GcsHprofSpan),
+                                 runs->bytes / sizeof(uint32_t)};
     bool is_sound = starts->bytes == word_count_of(heap) * sizeof(GcsAddressWord) &&
                     statics->bytes == heap->field_count * sizeof(uint64_t);
     for (size_t i = 0; i < locator->span_count; i++) is_sound &= locator->spans[i].position <= INT64_MAX;
