@@ -8,7 +8,13 @@
 
 #include <string.h>
 
-enum { GCS_NAME_BYTES = 80, GCS_PHASE_NAME_BYTES = 64, GCS_MAX_FRAMES = 8, GCS_OPEN_CYCLES = 2, GCS_QUOTED_BYTES = 500 };
+enum {
+    GCS_NAME_BYTES = 80,
+    GCS_PHASE_NAME_BYTES = 64,
+    GCS_MAX_FRAMES = 8,
+    GCS_OPEN_CYCLES = 2,
+    GCS_QUOTED_BYTES = 500
+};
 
 /* A pause with room for all it points to. */
 typedef struct {
@@ -48,20 +54,20 @@ typedef struct {
     char *version, *flags;
     bool is_described, is_past_header, was_rotated, names_collector;
     uint64_t pause_count;
-    double launch_epoch_ms;         /* by the wrapper's first date */
-    double newest_collection_id;    /* of a pause that only a new collection starts with */
+    double launch_epoch_ms;      /* by the wrapper's first date */
+    double newest_collection_id; /* of a pause that only a new collection starts with */
     GcsEvent last_pause;
-    bool holds_pause;               /* `held` is complete but for lines that may follow its end */
+    bool holds_pause; /* `held` is complete but for lines that may follow its end */
     bool paused_since_safepoint;
     GcsCycleDraft cycles[GCS_OPEN_CYCLES];
     char trigger[GCS_NAME_BYTES], operation[GCS_NAME_BYTES];
     GcsSummary summary;
-    int reference_kind;             /* whose figures the next lines give */
-    int open_pauses;                /* unified: begun and not ended */
-    GcsEvent pause_start;           /* of the outermost pause, where it is logged apart */
+    int reference_kind;   /* whose figures the next lines give */
+    int open_pauses;      /* unified: begun and not ended */
+    GcsEvent pause_start; /* of the outermost pause, where it is logged apart */
     GcsFrame frames[GCS_MAX_FRAMES];
     int depth;
-    bool times_are_concurrent, announces_phases;
+    bool times_are_concurrent, announces_phases, is_inspecting;
     double nanos_origin_s;
     char opening_line[GCS_QUOTED_BYTES]; /* of the open legacy record */
 } GcsPiece;

@@ -17,16 +17,17 @@ typedef struct {
 } GcsMatch;
 
 typedef enum {
-    GCS_RULE_HEADER = 1 << 0, /* a JVM writes it at its start */
-    GCS_RULE_PROOF = 1 << 1,  /* no application writes it, so it needs no decorators to be believed */
+    GCS_RULE_HEADER = 1 << 0,       /* a JVM writes it at its start */
+    GCS_RULE_PROOF = 1 << 1,        /* no application writes it, so it needs no decorators to be believed */
     GCS_RULE_IN_RECORD = 1 << 2,    /* legacy: it means something only inside a record */
     GCS_RULE_OPENS_RECORD = 1 << 3, /* legacy: its stamp is the start of a pause */
+    GCS_RULE_NEEDS_STAMP = 1 << 4,  /* legacy: an application could write it, but not after a stamp */
 } GcsRuleFlag;
 
 struct GcsRule {
-    const char *literal; /* may be empty: such rules are tried last */
-    const char *pattern; /* what must follow the literal, or NULL */
-    const char *sample;  /* of what follows; a test matches it */
+    const char *literal;                                        /* may be empty: such rules are tried last */
+    const char *pattern;                                        /* what must follow the literal, or NULL */
+    const char *sample;                                         /* of what follows; a test matches it */
     void (*read)(GcsAssembly *assembly, const GcsMatch *match); /* NULL: known, and of no use */
     int argument;                                               /* for `read` */
     GcsCollector collector;                                     /* the only one that writes it */
@@ -47,7 +48,8 @@ typedef struct {
     GcsGrammarIndex *index;
 } GcsGrammar;
 
-#define GCS_GRAMMAR(table) {table, G_N_ELEMENTS(table), NULL}
+#define GCS_GRAMMAR(table)                                                                                             \
+    { table, G_N_ELEMENTS(table), NULL }
 
 /* `match` holds until the grammar's next match. */
 bool gcs_grammar_match(GcsGrammar *grammar, const char *text, size_t length, GcsMatch *match);

@@ -11,7 +11,9 @@ static bool goes_back(const GcsAssembly *assembly, bool begins_pause) {
     const GcsPiece *piece = &assembly->piece;
     if (!assembly->has_own_stamp || piece->depth) return false;
     double step_s = assembly->now.uptime_s - piece->last_pause.uptime_s;
-    if (isnan(step_s)) return !piece->info.dates_are_inferred && assembly->now.epoch_ms - piece->last_pause.epoch_ms < -1000 * OUT_OF_ORDER_S;
+    if (isnan(step_s))
+        return !piece->info.dates_are_inferred &&
+               assembly->now.epoch_ms - piece->last_pause.epoch_ms < -1000 * OUT_OF_ORDER_S;
     if (!begins_pause) return step_s < -OUT_OF_ORDER_S;
     return step_s < 0 || (step_s == 0 && assembly->held->pause.duration_ms > SAME_STAMP_MS);
 }
@@ -99,7 +101,8 @@ static const char *read_stamp(GcsAssembly *assembly, const char *text) {
     } else {
         end = scan_uptime(text, &value);
         const char *second = end && gcs_is_digit(*end) ? scan_uptime(end, &next_value) : NULL;
-        bool is_glued = (second && fabs(next_value - value) < OUT_OF_ORDER_S) || (end && gcs_scan_date(end, &assembly->dates, &next_value));
+        bool is_glued = (second && fabs(next_value - value) < OUT_OF_ORDER_S) ||
+                        (end && gcs_scan_date(end, &assembly->dates, &next_value));
         /* JDK 1.4 prints six significant digits. */
         if (!is_glued && (!end || (*end != ':' && *end != '['))) {
             end = gcs_scan_number(text, &value);
@@ -120,9 +123,12 @@ static const char *read_figure(GcsAssembly *assembly, const char *text, bool *is
     if (!after) return text + strspn(text, "0123456789");
     if (*after == ' ' && text - assembly->text > 1 && text[-2] == ',') {
         bool in_seconds = g_str_has_prefix(after, " secs]") || g_str_has_prefix(after, " sec]");
-        if (!in_seconds && !(g_str_has_prefix(after, " ms]") && assembly->piece.info.collector == GCS_COLLECTOR_SHENANDOAH)) return after;
+        if (!in_seconds &&
+            !(g_str_has_prefix(after, " ms]") && assembly->piece.info.collector == GCS_COLLECTOR_SHENANDOAH))
+            return after;
         if (is_open) close_frame(assembly, in_seconds ? round(1e7 * number) / 1e4 : number);
-        *is_stray |= !is_open && in_seconds;
+        *is_stray |= !is_open && in_seconds && !assembly->piece.is_inspecting;
+        assembly->piece.is_inspecting &= is_open;
         return strchr(after, ']') + 1;
     }
     if (gcs_unit_bytes(*after)) {
@@ -145,12 +151,14 @@ static const char *read_figure(GcsAssembly *assembly, const char *text, bool *is
 
 static bool is_believed(const GcsAssembly *assembly, const GcsRule *rule) {
     if (rule->flags & GCS_RULE_IN_RECORD) return assembly->piece.depth;
+    if (rule->flags & GCS_RULE_NEEDS_STAMP) return assembly->has_own_stamp;
     return (rule->flags & GCS_RULE_PROOF) || gcs_assembly_reads(assembly, GCS_LOG_LEGACY);
 }
 
 static const char *read_token(GcsAssembly *assembly, GcsGrammar *grammar, const char *text, const char *end) {
     GcsMatch match;
-    if (!gcs_grammar_match(grammar, text, (size_t)(end - text), &match) || !is_believed(assembly, match.rule)) return NULL;
+    if (!gcs_grammar_match(grammar, text, (size_t)(end - text), &match) || !is_believed(assembly, match.rule))
+        return NULL;
     if (match.rule->flags & GCS_RULE_HEADER) {
         gcs_piece_note_header(assembly, GCS_LOG_LEGACY);
         assembly->stamp_uptime_s = assembly->stamp_epoch_ms = NAN;
@@ -176,7 +184,8 @@ bool gcs_read_legacy(GcsAssembly *assembly, const char *text, size_t length) {
     assembly->has_own_stamp = false;
     assembly->gc_id = NAN;
     if (*next == '}') assembly->piece.summary = GCS_SUMMARY_NONE;
-    const char *after = *next == '[' ? NULL : gcs_read_heap_summary(assembly, GCS_LOG_LEGACY, next, (size_t)(end - next));
+    const char *after =
+        *next == '[' ? NULL : gcs_read_heap_summary(assembly, GCS_LOG_LEGACY, next, (size_t)(end - next));
     if (after) next = after, has_token = true;
     while (next < end) {
         after = NULL;
@@ -186,7 +195,8 @@ bool gcs_read_legacy(GcsAssembly *assembly, const char *text, size_t length) {
         }
         if (*next == '[' || *next == '(') {
             after = read_token(assembly, &gcs_bracket_grammar, next, end);
-            is_stray |= !after && *next == '[' && assembly->has_own_stamp && !assembly->piece.depth && !has_token && next[-1] == ' ' && next[-2] == ':';
+            is_stray |= !after && *next == '[' && assembly->has_own_stamp && !assembly->piece.depth && !has_token &&
+                        next[-1] == ' ' && next[-2] == ':';
         } else if (g_ascii_isupper(*next) || *next == '-') {
             after = read_word(assembly, next, end);
         }

@@ -71,10 +71,13 @@ static void read_z_capacity(GcsAssembly *assembly, const GcsMatch *match) {
     gcs_cycle_in_view(assembly)->cycle.heap.capacity = gcs_match_bytes(match, 1);
 }
 
-static void read_z_limit(GcsAssembly *assembly, const GcsMatch *match) { assembly->piece.info.heap_max_bytes = gcs_match_bytes(match, 1); }
+static void read_z_limit(GcsAssembly *assembly, const GcsMatch *match) {
+    assembly->piece.info.heap_max_bytes = gcs_match_bytes(match, 1);
+}
 
 static void read_z_metaspace(GcsAssembly *assembly, const GcsMatch *match) {
-    gcs_cycle_in_view(assembly)->cycle.metaspace = (GcsOccupancy){NAN, gcs_match_bytes(match, 1), gcs_match_bytes(match, 2)};
+    gcs_cycle_in_view(assembly)->cycle.metaspace =
+        (GcsOccupancy){NAN, gcs_match_bytes(match, 1), gcs_match_bytes(match, 2)};
 }
 
 static GcsReferenceStats *cycle_references(GcsAssembly *assembly) {
@@ -90,22 +93,34 @@ static void read_z_references(GcsAssembly *assembly, const GcsMatch *match) {
 
 static void read_shenandoah_references(GcsAssembly *assembly, const GcsMatch *match) {
     if (!assembly->piece.cycles->is_open) return;
-    for (int kind = 0; kind < GCS_REF_KIND_COUNT; kind++) cycle_references(assembly)->count[kind] = gcs_match_number(match, 1 + kind);
+    for (int kind = 0; kind < GCS_REF_KIND_COUNT; kind++)
+        cycle_references(assembly)->count[kind] = gcs_match_number(match, 1 + kind);
 }
 
 #define Z_CYCLE(name, kind)                                                                                            \
-    {name " Collection (", "(.*?)\\)(?: (\\d+M)\\(\\d+%\\)->(\\d+M)\\(\\d+%\\)(?: " GCS_NUMBER "s)?| (Aborted))?$",     \
-     "System.gc()) 74M(77%)->24M(25%)", read_z_cycle, kind, GCS_COLLECTOR_ZGC}
+    {                                                                                                                  \
+        name " Collection (", "(.*?)\\)(?: (\\d+M)\\(\\d+%\\)->(\\d+M)\\(\\d+%\\)(?: " GCS_NUMBER "s)?| (Aborted))?$", \
+            "System.gc()) 74M(77%)->24M(25%)", read_z_cycle, kind, GCS_COLLECTOR_ZGC                                   \
+    }
 /* The fourth column is the cycle's end. */
-#define Z_ROW(name, read) {name ":", "(?: +(?:-|\\d+M \\(-?\\d+%\\))){3} +(\\d+M)", "  -  8M (9%)  4M (5%)  1M (1%)  -  -", read, 0, GCS_COLLECTOR_ZGC}
-#define Z_REFERENCES(name, kind) {name, "(?:: \\d+ encountered,| References: +\\d+) +(\\d+)", ": 2 encountered, 0 discovered", read_z_references, kind, GCS_COLLECTOR_ZGC}
+#define Z_ROW(name, read)                                                                                              \
+    {                                                                                                                  \
+        name ":", "(?: +(?:-|\\d+M \\(-?\\d+%\\))){3} +(\\d+M)", "  -  8M (9%)  4M (5%)  1M (1%)  -  -", read, 0,      \
+            GCS_COLLECTOR_ZGC                                                                                          \
+    }
+#define Z_REFERENCES(name, kind)                                                                                       \
+    {                                                                                                                  \
+        name, "(?:: \\d+ encountered,| References: +\\d+) +(\\d+)", ": 2 encountered, 0 discovered",                   \
+            read_z_references, kind, GCS_COLLECTOR_ZGC                                                                 \
+    }
 
 static const GcsRule rules[] = {
     {"Concurrent Cycle", NULL, "", read_g1_cycle, GCS_CYCLE_WHOLE, GCS_COLLECTOR_G1, 0, 15},
     {"Concurrent Mark Cycle", NULL, "", read_g1_cycle, GCS_CYCLE_WHOLE, GCS_COLLECTOR_G1, 16},
     {"Concurrent Undo Cycle", NULL, "", read_g1_cycle, GCS_CYCLE_UNDO, GCS_COLLECTOR_G1, 16},
     {"Concurrent Mark Abort", NULL, "", read_mark_abort, GCS_NOTICE_MARK_ABORT, GCS_COLLECTOR_G1},
-    {"Concurrent Mark ", "(?:reset for overflow|Restart for Mark Stack Overflow)", "reset for overflow", gcs_read_notice, GCS_NOTICE_MARK_OVERFLOW},
+    {"Concurrent Mark ", "(?:reset for overflow|Restart for Mark Stack Overflow)", "reset for overflow",
+     gcs_read_notice, GCS_NOTICE_MARK_OVERFLOW},
     {"Concurrent ", NULL, "", read_concurrent_phase},
     {"Old: ", GCS_CHANGE, "33309K->27673K(65536K)", read_swept, 0, GCS_COLLECTOR_CMS},
     Z_CYCLE("Garbage", GCS_CYCLE_WHOLE),
@@ -127,7 +142,7 @@ static const GcsRule rules[] = {
     /* The rest of ZGC's tables, and the titles of phases, which come again with their durations. */
     {"",
      "(?:Free|Used|Garbage|Allocated|Compacted|Reserve|Min Capacity|Soft Max Capacity|Load|MMU|Mark|Mark Stack Usage|NMethods|"
-     "Relocation|Forwarding Usage|Allocation Stalls|Age Table|(?:Small|Medium|Large) Pages|Page Cache Flushed|Phase \\d|"
+     "Relocation|Forwarding Usage|Allocation Stalls|Age Table|(?:Small|Medium|Large) Pages|Phase \\d|"
      "(?:Heap|Young Generation|Old Generation) Statistics):|(?:Young|Old) Generation|Mark Start  |Encountered |Enqueued |"
      "Candidates  |Live  |Eden  |Survivor \\d+  |Using tenuring threshold|Clearing All Soft|Cleaned string and symbol|"
      "(?:Marking|Summary|Compaction) Phase$|Adjust (?:Roots|Pointers)$|Post Compact$|Forward$|Attempting (?:full|maxim)",
