@@ -67,7 +67,7 @@ void gcs_links_write_gaps(GcsLogDb *db, GcsEventRows *rows, int64_t run_id) {
     for (guint i = 0; i < ids->len; i++) {
         GcsStoredPiece *piece = gcs_stored_piece_load(db, g_array_index(ids, int64_t, i));
         GCS_LOG_EXEC(db, "DELETE FROM _gap WHERE id = ?", gcs_first_id(piece->id));
-        if (earlier) write_gap(rows, &earlier->info, piece);
+        if (earlier && !piece->is_seamless) write_gap(rows, &earlier->info, piece);
         gcs_stored_piece_free(earlier);
         earlier = piece;
     }

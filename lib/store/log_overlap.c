@@ -180,12 +180,17 @@ static void splice(Pair *pair, int early) {
     earlier->info.last_old_bytes = later->info.first_old_bytes = NAN;
     earlier->info.has_exit = later->info.from_launch = false;
     later->info.opening_hash = 0;
+    later->is_seamless = true;
     later->info.line_count = round(later->info.line_count * (1 - (double)pair->shared_count / later_events));
     gcs_stored_piece_save(pair->db, pair->pieces[OLD]);
 }
 
 static double seconds_between(double uptime_s, double epoch_ms, double later_uptime_s, double later_epoch_ms) {
     return isnan(later_uptime_s - uptime_s) ? (later_epoch_ms - epoch_ms) / 1000 : later_uptime_s - uptime_s;
+}
+
+static bool knows_start(const GcsStoredPiece *piece) {
+    return piece->is_seamless || (piece->info.has_header && piece->info.from_launch);
 }
 
 /* Where the collections do not say which piece reaches further, the other lines do. */
@@ -196,9 +201,7 @@ static void break_ties(Pair *pair) {
         const GcsRunInfo *own = &pair->pieces[side]->info, *other = &pair->pieces[!side]->info;
         double longer_s =
             seconds_between(other->last_uptime_s, other->last_epoch_ms, own->last_uptime_s, own->last_epoch_ms);
-        if (same_start)
-            pair->starts_first[side] =
-                own->has_header && own->from_launch && !(other->has_header && other->from_launch);
+        if (same_start) pair->starts_first[side] = knows_start(pair->pieces[side]) && !knows_start(pair->pieces[!side]);
         if (same_end)
             pair->ends_last[side] = own->has_exit != other->has_exit ? own->has_exit : 1000 * longer_s > SAME_START_MS;
     }

@@ -53,9 +53,10 @@ static GcsStoredPiece *load(GcsLogDb *db, const char *first_columns, const char 
     }
     piece->id = sqlite3_column_int64(row, 0);
     piece->first_line = sqlite3_column_int64(row, 1);
-    piece->run_id = sqlite3_column_int64(row, 2);
-    gcs_column_numbers(row, 3, (double *)info.exit, EXIT_NUMBERS);
-    gcs_members_read(db, row, 4, info_fields, &info);
+    piece->is_seamless = sqlite3_column_int(row, 2);
+    piece->run_id = sqlite3_column_int64(row, 3);
+    gcs_column_numbers(row, 4, (double *)info.exit, EXIT_NUMBERS);
+    gcs_members_read(db, row, 5, info_fields, &info);
     if (!db->error) piece->info = info;
     keep_texts(piece);
     sqlite3_reset(row);
@@ -63,11 +64,11 @@ static GcsStoredPiece *load(GcsLogDb *db, const char *first_columns, const char 
 }
 
 GcsStoredPiece *gcs_stored_piece_load(GcsLogDb *db, int64_t piece_id) {
-    return load(db, "piece_id, first_line", "_piece WHERE piece_id", piece_id);
+    return load(db, "piece_id, first_line, is_seamless", "_piece WHERE piece_id", piece_id);
 }
 
 GcsStoredPiece *gcs_stored_piece_load_whole(GcsLogDb *db, int64_t run_id) {
-    return load(db, "0, 0", "_run WHERE run_id", run_id);
+    return load(db, "0, 0, 0", "_run WHERE run_id", run_id);
 }
 
 GArray *gcs_stored_piece_list(GcsLogDb *db, int64_t run_id) {
@@ -98,12 +99,13 @@ static void delete_opening(GcsLogDb *db, int64_t piece_id) {
 }
 
 void gcs_stored_piece_save(GcsLogDb *db, const GcsStoredPiece *piece) {
-    g_autoptr(GString) columns = g_string_new("piece_id, run_id, first_line, exit_sizes"), sizes = g_string_new(NULL);
+    g_autoptr(GString) columns = g_string_new("piece_id, run_id, first_line, is_seamless, exit_sizes"),
+                       sizes = g_string_new(NULL);
     gcs_members_append_columns(columns, info_fields);
     g_autofree char *sql = gcs_dup_insert("_piece", columns->str);
-    sqlite3_stmt *insert = GCS_LOG_QUERY(db, sql, piece->id, piece->run_id, piece->first_line);
-    gcs_bind_numbers(insert, 4, sizes, piece->info.has_exit ? (const double *)piece->info.exit : NULL, EXIT_NUMBERS);
-    gcs_members_bind(insert, 5, info_fields, &piece->info);
+    sqlite3_stmt *insert = GCS_LOG_QUERY(db, sql, piece->id, piece->run_id, piece->first_line, piece->is_seamless);
+    gcs_bind_numbers(insert, 5, sizes, piece->info.has_exit ? (const double *)piece->info.exit : NULL, EXIT_NUMBERS);
+    gcs_members_bind(insert, 6, info_fields, &piece->info);
     gcs_log_db_step(db, insert);
 
     delete_opening(db, piece->id);

@@ -7,6 +7,7 @@
 typedef struct {
     int64_t id, run_id;
     int64_t first_line; /* in the file `info.name` */
+    bool is_seamless;   /* it was read on from the file before it, and nothing is missing between them */
     GcsRunInfo info;
     GStringChunk *texts; /* those of `info` */
 } GcsStoredPiece;

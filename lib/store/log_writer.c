@@ -2,12 +2,13 @@
 #include "lib/model/gc_run.h"
 #include "lib/store/log_links.h"
 #include "lib/store/log_overlap.h"
+#include "lib/store/log_stretch.h"
 
 #include <string.h>
 
 enum { BATCH_EVENTS = 1024, MAX_QUEUED_BATCHES = 4 };
 
-/* The events of a stretch between two gaps go to the second thread in batches; the last comes with `ended`. */
+/* The events of a stretch go to the second thread in batches; the last comes with `ended`. */
 typedef struct {
     int64_t piece_id;
     GcsRun *events; /* `segment` holds each one's place in the piece */
@@ -19,10 +20,7 @@ typedef struct {
 typedef struct {
     GcsSink sink;
     GcsLogWriter *writer;
-    GcsStoredPiece *described;
-    GcsStoredPiece *resumed; /* where the stretch began, if that was after a gap */
-    double earlier_lines;    /* before that */
-    int64_t first_line;
+    GcsStretch stretch;
     uint32_t event_count;
     Batch batch;
 } OpenPiece;
@@ -71,7 +69,7 @@ static int64_t last_run_id(GcsLogDb *db) {
     return gcs_log_db_integer(db, gcs_log_db_bind(db, "SELECT max(run_id) FROM _piece", NULL, 0));
 }
 
-/* `piece->run_id` is that of the stretch before the gap, or 0. */
+/* `piece->run_id` is that of the stretch before, or 0. */
 static void settle(GcsLogWriter *writer, GcsStoredPiece *piece) {
     GcsLogDb *db = &writer->db;
     bool is_resumed = piece->run_id, is_logged = piece->info.format != GCS_LOG_SIMULATED;
@@ -132,60 +130,27 @@ static void send_batch(OpenPiece *piece) {
     piece->batch.ended = NULL;
 }
 
-/* Ends the stretch at `gap`, or at the end of the piece if that is NULL. Kept apart, the stretches let a file that is
- * ingested later fill the gap. */
-static void end_stretch(OpenPiece *piece, const GcsGap *gap) {
-    GcsRunInfo info = piece->described->info;
-    if (piece->resumed) {
-        const GcsRunInfo *start = &piece->resumed->info;
-        info.name = start->name;
-        info.first_uptime_s = start->first_uptime_s;
-        info.first_epoch_ms = start->first_epoch_ms;
-        info.first_gc_id = start->first_gc_id;
-        info.first_old_bytes = NAN;
-        info.from_launch = false;
-        info.opening_hash = 0;
-    }
-    info.line_count -= piece->earlier_lines;
-    piece->earlier_lines += info.line_count;
-    if (gap) {
-        info.last_uptime_s = gap->at.uptime_s - gap->duration_s;
-        info.last_epoch_ms = round(gap->at.epoch_ms - 1000 * gap->duration_s);
-        info.last_gc_id = gap->gc_id - gap->missing_collections - 1;
-        info.last_old_bytes = NAN;
-        info.has_exit = false;
-    }
-    GcsStoredPiece *ended = piece->batch.ended = gcs_stored_piece_new(&info);
+static void send_last_batch(OpenPiece *piece, GcsStoredPiece *ended) {
     ended->id = piece->batch.piece_id;
-    ended->first_line = piece->first_line;
-    piece->batch.is_last = !gap;
+    piece->batch.ended = ended;
     send_batch(piece);
-    g_clear_pointer(&piece->resumed, gcs_stored_piece_free);
-    if (!gap) return;
-    piece->resumed = gcs_stored_piece_new(&(GcsRunInfo){.name = gap->at.file,
-                                                        .first_uptime_s = gap->at.uptime_s,
-                                                        .first_epoch_ms = gap->at.epoch_ms,
-                                                        .first_gc_id = gap->gc_id});
-    piece->first_line = gap->at.line;
-    piece->event_count = 0;
-    piece->batch.piece_id = ++piece->writer->last_piece_id;
 }
 
 static void describe(GcsSink *sink, const GcsRunInfo *info) {
-    OpenPiece *piece = (OpenPiece *)sink;
-    gcs_stored_piece_free(piece->described);
-    piece->described = gcs_stored_piece_new(info);
+    gcs_stretch_describe(&((OpenPiece *)sink)->stretch, info);
 }
 
 static void add(GcsSink *sink, const GcsEvent *event) {
     OpenPiece *piece = (OpenPiece *)sink;
     GcsLogWriter *writer = piece->writer;
-    if (event->type == GCS_EVENT_GAP) {
-        end_stretch(piece, (const GcsGap *)event);
-        return;
+    GcsStoredPiece *ended = gcs_stretch_follow(&piece->stretch, event);
+    if (ended) {
+        send_last_batch(piece, ended);
+        piece->batch.piece_id = ++writer->last_piece_id;
+        piece->event_count = 0;
     }
-    if (!piece->first_line) piece->first_line = event->line;
-    GcsPause numbered; /* the largest event */
+    if (event->type == GCS_EVENT_GAP) return; /* written last, when it is sure that nothing fills it */
+    GcsPause numbered;                        /* the largest event */
     memcpy(&numbered, event, gcs_event_size(event->type));
     numbered.at.segment = ++piece->event_count;
     if (!piece->batch.events) piece->batch.events = gcs_run_new();
@@ -216,10 +181,9 @@ GcsLogWriter *gcs_log_writer_new(GcsStore *store) {
 
 GcsSink *gcs_log_writer_open(GcsLogWriter *writer) {
     OpenPiece *piece = g_new(OpenPiece, 1);
-    GcsRunInfo blank = gcs_run_info_blank(GCS_LOG_UNIFIED);
     *piece = (OpenPiece){.sink = {describe, add},
                          .writer = writer,
-                         .described = gcs_stored_piece_new(&blank),
+                         .stretch = gcs_stretch_blank(),
                          .batch = {.piece_id = ++writer->last_piece_id, .run_id = g_new0(int64_t, 1)}};
     g_ptr_array_add(writer->open_pieces, piece);
     return &piece->sink;
@@ -227,9 +191,10 @@ GcsSink *gcs_log_writer_open(GcsLogWriter *writer) {
 
 void gcs_log_writer_close(GcsLogWriter *writer, GcsSink *piece) {
     OpenPiece *open_piece = (OpenPiece *)piece;
-    end_stretch(open_piece, NULL);
+    open_piece->batch.is_last = true;
+    send_last_batch(open_piece, gcs_stretch_end(&open_piece->stretch));
     g_ptr_array_remove_fast(writer->open_pieces, open_piece);
-    gcs_stored_piece_free(open_piece->described);
+    gcs_stretch_clear(&open_piece->stretch);
     g_free(open_piece);
 }
 

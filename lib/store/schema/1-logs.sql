@@ -5,7 +5,7 @@ CREATE TABLE _piece (
     piece_id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, from_launch INTEGER, series TEXT,
     first_uptime_s REAL, last_uptime_s REAL, first_epoch_ms INTEGER, last_epoch_ms INTEGER,
     first_gc_id INTEGER, last_gc_id INTEGER, first_old_bytes INTEGER, last_old_bytes INTEGER,
-    opening_hash INTEGER, first_line INTEGER, line_count INTEGER, longest_quiet_s REAL,
+    opening_hash INTEGER, first_line INTEGER, is_seamless INTEGER, line_count INTEGER, longest_quiet_s REAL,
     utc_offset_s INTEGER, dates_are_inferred INTEGER,
     format INTEGER, collector INTEGER, is_generational INTEGER, has_permgen INTEGER, has_header INTEGER,
     has_exit INTEGER, name TEXT, jdk_version TEXT, jdk_min INTEGER, jdk_max INTEGER,
