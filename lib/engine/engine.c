@@ -145,6 +145,9 @@ static void serve_request(GcsSimulation *simulation, const GcsRequest *request) 
     case GCS_REQUEST_METASPACE:
         if ((double)config->metaspace_trigger_bytes <= request->metaspace_bytes) collect_for_metaspace(simulation);
         break;
+    case GCS_REQUEST_CODE_CACHE:
+        (ops->start_cycle ? ops->start_cycle : ops->collect_full)(simulation, "CodeCache GC Threshold");
+        break;
     case GCS_REQUEST_CYCLE:
         if (ops->start_cycle) ops->start_cycle(simulation, "G1 Periodic Collection");
         break;

@@ -3,8 +3,8 @@
 #include "lib/engine/g1_sizing.h"
 #include "lib/engine/region_space.h"
 
-/* Objects that die together lie together, so an extent this empty stands for regions that are wholly so. */
-static const double EMPTY_SHARE = 0.03;
+/* Objects that die together lie together, so most regions of an extent this empty are wholly so. */
+static const double EMPTY_SHARE = 0.15;
 static const double LEAST_SURVIVAL_RATE = 0.05;
 static const double REMARK_SHARE = 0.9; /* of the time in remark and cleanup */
 static const double MOST_PRELOADED_SHARE = 0.8;

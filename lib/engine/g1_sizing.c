@@ -24,24 +24,34 @@ double gcs_decaying_average_predict(const GcsDecayingAverage *average) {
 
 static double band_start(unsigned band) { return band ? (double)(UINT64_C(1) << (band - 1)) : 0; }
 
+/* G1 begins by taking copying to be dozens of times slower than it is, which is why eden grows slowly at first. */
+static void sample_copy_cost(GcsG1Sizing *sizing, const GcsSimulation *simulation) {
+    static const double FIRST_MS_PER_BYTE[] = {6e-5, 3e-5, 3e-5, 1.5e-5, 1.5e-5, 1e-5, 1e-5, 9e-6}; /* by threads */
+    size_t threads = CLAMP(simulation->config->parallel_threads, 1, G_N_ELEMENTS(FIRST_MS_PER_BYTE));
+    if (!sizing->copy_cost.samples) gcs_decaying_average_sample(&sizing->copy_cost, FIRST_MS_PER_BYTE[threads - 1]);
+    gcs_decaying_average_sample(&sizing->copy_cost, simulation->costs.young_ms_per_copied_byte);
+}
+
 void gcs_g1_sample_survival(GcsG1Sizing *sizing, const GcsSimulation *simulation) {
     double region = (double)simulation->config->g1.region_bytes, now = simulation->clock;
     double regions = simulation->eden_fill / region, length = now - simulation->cohort_start;
     if (regions <= 0 || length <= 0) return;
     if (!sizing->bands[0].samples) gcs_decaying_average_sample(&sizing->bands[0], FIRST_SURVIVAL_RATE);
+    double rate = 0;
     for (unsigned band = 0; band < GCS_G1_BANDS; band++) {
         GcsDecayingAverage *average = &sizing->bands[band];
         double from = band_start(band), to = fmin(band_start(band + 1), regions);
-        if (from >= to) {
-            sizing->rates[band] = sizing->rates[band - 1];
-            continue;
+        if (from < to) {
+            double live = gcs_workload_live_bytes(simulation->workload, now - length * to / regions,
+                                                  now - length * from / regions, now);
+            rate = fmin(simulation->small_share * live / ((to - from) * region), 1);
         }
-        double live = gcs_workload_live_bytes(simulation->workload, now - length * to / regions,
-                                              now - length * from / regions, now);
-        if (!average->samples) gcs_decaying_average_sample(average, FIRST_SURVIVAL_RATE);
-        gcs_decaying_average_sample(average, fmin(simulation->small_share * live / ((to - from) * region), 1));
-        sizing->rates[band] = fmin(gcs_decaying_average_predict(average), 1);
+        /* Places that this eden did not reach repeat the last rate. */
+        if (from < to || average->samples) gcs_decaying_average_sample(average, rate);
+        sizing->rates[band] =
+            average->samples ? fmin(gcs_decaying_average_predict(average), 1) : sizing->rates[band - 1];
     }
+    sample_copy_cost(sizing, simulation);
     const GcsSpace *survivor = &simulation->survivor;
     if (survivor->used)
         gcs_decaying_average_sample(&sizing->survivor_rate,
@@ -70,7 +80,8 @@ static bool meets_goals(const GcsG1Sizing *sizing, const GcsSimulation *simulati
     double survivors = eden_survivors(sizing, eden), region = (double)config->g1.region_bytes;
     int64_t room = regions->free - (int64_t)gcs_g1_reserve_regions(config, (uint64_t)regions->committed) - eden;
     double copied = (survivors + older_survivors(sizing, simulation)) * region;
-    double pause_ms = gcs_costs_young_ms(&simulation->costs, copied, (double)eden * region);
+    double pause_ms = gcs_costs_young_ms(&simulation->costs, 0, (double)eden * region) +
+                      copied * gcs_decaying_average_predict(&sizing->copy_cost);
     double caution = simulation->options.habits.goal_caution;
     return COPY_ROOM_FACTOR * survivors <= (double)room &&
            pause_ms * (caution > 0 ? caution : 1) <= config->pause_goal_ms;
@@ -102,13 +113,8 @@ int64_t gcs_g1_eden_target(const GcsG1Sizing *sizing, const GcsSimulation *simul
     GcsYoungBounds bounds = gcs_g1_young_bounds(config, (uint64_t)regions->committed);
     int64_t least = MAX((int64_t)bounds.min_regions - regions->survivors, 1);
     if (bounds.min_regions == bounds.max_regions) return least;
-    int64_t target = least;
-    if (sizing->pauses && !regions->is_mixed_next)
-        target =
-            longest(sizing, simulation, regions, meets_goals, least, (int64_t)bounds.max_regions - regions->survivors);
-    double seen = sizing->pauses < GCS_FIRST_EDENS ? simulation->options.habits.first_eden_bytes[sizing->pauses] : 0;
-    if (seen > 0) target = MIN(target, MAX((int64_t)(seen / (double)config->g1.region_bytes), least));
-    return target;
+    if (!sizing->pauses || regions->is_mixed_next) return least;
+    return longest(sizing, simulation, regions, meets_goals, least, (int64_t)bounds.max_regions - regions->survivors);
 }
 
 int64_t gcs_g1_preventive_eden(const GcsG1Sizing *sizing, const GcsSimulation *simulation, const GcsG1Regions *regions,

@@ -74,8 +74,20 @@ static void deal(GcsCells *cells, GcsSpace *to) {
     gcs_space_place_all(to, cells);
 }
 
+/* What never dies hangs from structures of its own, and a collector copies along references. */
+static void place_immortal_apart(GcsRegionSpace *space, GcsCells *cells) {
+    GcsCell *last = cells->count ? &cells->at[cells->count - 1] : NULL;
+    if (!last || !isinf(last->death) || last->is_object) return;
+    GcsExtent *extent = add_extent(space, (last->bytes - 1) / space->region_bytes);
+    if (!extent) return;
+    gcs_space_place(&extent->space, last);
+    cells->bytes -= extent->space.used;
+    space->old_bytes += extent->space.used;
+}
+
 void gcs_region_space_place(GcsRegionSpace *space, GcsCells *cells) {
     join_immortal(cells);
+    place_immortal_apart(space, cells);
     while (cells->count) {
         GcsExtent *extent = space->open ? space->open : add_extent(space, MAX(cells->bytes / space->region_bytes, 1));
         if (!extent) return;

@@ -43,6 +43,7 @@ typedef enum {
     GCS_REQUEST_SYSTEM_GC,  /* obeys DisableExplicitGC and ExplicitGCInvokesConcurrent */
     GCS_REQUEST_INSPECTION, /* a heap dump, a histogram or an agent: always a full collection */
     GCS_REQUEST_METASPACE,  /* void when MetaspaceSize is above `metaspace_bytes` */
+    GCS_REQUEST_CODE_CACHE, /* from JDK 20, to unload compiled code: a concurrent cycle, or else a full collection */
     GCS_REQUEST_CYCLE,      /* a periodic concurrent cycle; void for collectors that have none */
 } GcsRequestKind;
 

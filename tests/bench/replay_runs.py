@@ -20,6 +20,7 @@ class Setting:
     initial_mb: int
     max_mb: int
     young_mb: int = 0
+    load: float = 1
 
     @property
     def flags(self) -> list[str]:
@@ -50,7 +51,7 @@ class Program:
     name: str
     jdk: Jdk
 
-    def words(self, scratch: Path) -> list[Word]:
+    def words(self, scratch: Path, load: float) -> list[Word]:
         if self.name == "javac":
             sources = xml_sources(self.jdk)
             listing = scratch / "files"
@@ -60,13 +61,15 @@ class Program:
         if self.name == "tomcat":
             classes = self.jdk.compile(PROGRAMS / "TomcatLoad.java", classpath=str(TOMCAT_JAR))
             return ["-cp", f"{classes}:{TOMCAT_JAR}", "TomcatLoad", "session", 12000]
-        return ["-cp", self.jdk.compile(PROGRAMS / "Workload.java"), "Workload", self.name, 3000]
+        return ["-cp", self.jdk.compile(PROGRAMS / "Traffic.java"), "Traffic", 300, load]
 
     def log(self, setting: Setting) -> Path:
         def make(log: Path) -> None:
             with tempfile.TemporaryDirectory() as scratch:
-                self.jdk.java(*STEADY, *setting.flags, *self.jdk.log_flags(log, ages=True), *self.words(Path(scratch)))
-        return cached(f"replay-{self.name}-{setting.name}.log", make)
+                self.jdk.java(*STEADY, *setting.flags, *self.jdk.log_flags(log, ages=True),
+                              *self.words(Path(scratch), setting.load))
+        load = "" if setting.load == 1 else f"-{setting.load:g}x"
+        return cached(f"replay-{self.name}-{setting.name}{load}.log", make)
 
 
 @functools.cache
@@ -84,3 +87,11 @@ def find_programs() -> list[Program]:
     if TOMCAT_JAR.exists():
         programs.append(Program("tomcat", JDKS[0]))
     return programs
+
+
+def service_log(flags: list[str]) -> Path:
+    """As a service leaves it: plain -Xlog:gc* from G1 in a container, of which rotation has kept the last part."""
+    def make(log: Path) -> None:
+        jdk = JDKS[0]
+        jdk.run(PROGRAMS / "Traffic.java", 600, 2, flags=[*STEADY, *flags, *jdk.log_flags(log)])
+    return cached("replay-service" + "".join(flags).replace(":", "") + ".log", make)

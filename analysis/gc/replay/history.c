@@ -72,7 +72,8 @@ static void list_steps(GcsHistory *history, const GcsRun *run, const GcsHeapConf
     if (isnan(last_eden) && previous && !run->is_narrowed)
         last_eden = run->info.exit[GCS_SPACE_YOUNG].after - previous->space[GCS_SPACE_YOUNG].after;
     /* Without the JVM's last words the run is taken to end a third of an eden after its last pause. */
-    history->total_bytes = clock + (last_eden >= 0 ? fmin(last_eden, (double)config->max_heap_bytes) : clock / (double)MAX(history->step_count, 1) / 3);
+    history->total_bytes = clock + (last_eden >= 0 ? fmin(last_eden, (double)config->max_heap_bytes)
+                                                   : clock / (double)MAX(history->step_count, 1) / 3);
 }
 
 static void find_thresholds(GcsHistory *history, const GcsHeapConfig *config) {
@@ -91,10 +92,12 @@ static void find_thresholds(GcsHistory *history, const GcsHeapConfig *config) {
     }
 }
 
-static bool has_overflowed(const GcsStep *step, const GcsStep *previous, const GcsHistory *history, const GcsHeapConfig *config) {
+static bool has_overflowed(const GcsStep *step, const GcsStep *previous, const GcsHistory *history,
+                           const GcsHeapConfig *config) {
     double share = is_g1(config) ? G1_FULL_SHARE : config->parallel.adaptive ? ADAPTIVE_FULL_SHARE : FULL_SHARE;
     if (step->threshold == 0 || step->survivor_bytes > share * step->survivor_capacity_bytes) return true;
-    if (is_g1(config) && !step->ages) return step->pause->space[GCS_SPACE_SURVIVOR].after >= step->survivor_capacity_bytes;
+    if (is_g1(config) && !step->ages)
+        return step->pause->space[GCS_SPACE_SURVIVOR].after >= step->survivor_capacity_bytes;
     if (step->is_first || !step->ages || step->threshold < 0) return false;
     bool had_survivors = previous && !previous->is_blind;
     if (had_survivors && !previous->ages) return false;
@@ -112,7 +115,9 @@ static void summarise_survival(GcsHistory *history, const GcsHeapConfig *config)
         step->has_overflowed = has_overflowed(step, i ? step - 1 : NULL, history, config);
         history->seeing_count++;
         tables += step->ages != NULL;
-        survivors += step->ages && step->threshold ? step->ages->bytes[1] : step->threshold ? step->survivor_bytes : fmax(step->promoted_bytes, 0);
+        survivors += step->ages && step->threshold ? step->ages->bytes[1]
+                     : step->threshold             ? step->survivor_bytes
+                                                   : fmax(step->promoted_bytes, 0);
         gcs_samples_add(edens, step->to - step->from);
         squares += (step->to - step->from) * (step->to - step->from);
         double unused = 1 - step->survivor_bytes / step->survivor_capacity_bytes;
@@ -122,8 +127,10 @@ static void summarise_survival(GcsHistory *history, const GcsHeapConfig *config)
     }
     if (!history->seeing_count) return;
     history->has_ages = 2 * tables > (double)history->seeing_count;
-    history->typical_eden_bytes = is_g1(config) ? squares / history->steps[history->step_count - 1].to : gcs_samples_median(edens, 0);
-    history->typical_survivor_bytes = fmax(survivors / (double)history->seeing_count, 1e-5 * history->typical_eden_bytes);
+    history->typical_eden_bytes =
+        is_g1(config) ? squares / history->steps[history->step_count - 1].to : gcs_samples_median(edens, 0);
+    history->typical_survivor_bytes =
+        fmax(survivors / (double)history->seeing_count, 1e-5 * history->typical_eden_bytes);
     history->habits.survivor_unused_share = overflows > 0 ? unused_share / overflows : 0;
 }
 
@@ -144,7 +151,9 @@ static void time_steps(GcsHistory *history, const GcsRun *run) {
         timed_s += step->end_s;
         timed_bytes += step->to - step->from;
     }
-    double s_per_byte = timed_s > 0 && timed_bytes > 0 ? timed_s / timed_bytes : fmax(paused_ms, 1) / 1000 / UNTIMED_PAUSE_SHARE / history->total_bytes;
+    double s_per_byte = timed_s > 0 && timed_bytes > 0
+                            ? timed_s / timed_bytes
+                            : fmax(paused_ms, 1) / 1000 / UNTIMED_PAUSE_SHARE / history->total_bytes;
     double total_s = 0, clock = 0;
     for (size_t i = 0; i < history->step_count; i++) {
         GcsStep *step = &history->steps[i];
@@ -158,7 +167,8 @@ static void time_steps(GcsHistory *history, const GcsRun *run) {
 /* Objects that bypass eden: G1's humongous ones, and those over PretenureSizeThreshold, which are taken to die soon. */
 static void follow_large_objects(GcsHistory *history, const GcsHeapConfig *config) {
     double allocated = 0, held = 0, least = INFINITY, lasting = history->begins_at_launch ? 0 : NAN;
-    for (size_t i = 0; i < history->step_count; i++) lasting = fmin(lasting, history->steps[i].pause->space[GCS_SPACE_HUMONGOUS].after);
+    for (size_t i = 0; i < history->step_count; i++)
+        lasting = fmin(lasting, history->steps[i].pause->space[GCS_SPACE_HUMONGOUS].after);
     for (size_t i = 0; i < history->step_count; i++) {
         GcsStep *step = &history->steps[i];
         const GcsOccupancy *humongous = &step->pause->space[GCS_SPACE_HUMONGOUS];
@@ -181,7 +191,9 @@ static void follow_large_objects(GcsHistory *history, const GcsHeapConfig *confi
     /* The least growth between two pauses is one object, unless they come too often for that ever to be seen. */
     double unit = fmax(fmin(least, fmax(mean / 8, region)), mean / MOST_OLD_OBJECTS_PER_STEP);
     if (least >= mean) unit = least;
-    history->humongous_unit_bytes = region > 0 ? ceil(unit / region) * region : fmax(fmax(unit, LEAST_OLD_OBJECT_BYTES), (double)config->pretenure_bytes);
+    history->humongous_unit_bytes = region > 0
+                                        ? ceil(unit / region) * region
+                                        : fmax(fmax(unit, LEAST_OLD_OBJECT_BYTES), (double)config->pretenure_bytes);
     history->humongous_object_bytes = history->humongous_unit_bytes - region / 4;
 }
 
@@ -190,15 +202,18 @@ static void list_requests(GcsHistory *history, const GcsHeapConfig *config) {
     for (size_t i = 0; i < history->step_count; i++) {
         const GcsPause *pause = history->steps[i].pause;
         if (pause->kind != GCS_PAUSE_FULL && !(pause->marks & GCS_MARK_CONCURRENT_START)) continue;
-        GcsRequest request = {.at_bytes = history->steps[i].to,
-                              .metaspace_bytes = fmax(pause->space[GCS_SPACE_METASPACE].before, (double)config->metaspace_trigger_bytes)};
+        GcsRequest request = {
+            .at_bytes = history->steps[i].to,
+            .metaspace_bytes = fmax(pause->space[GCS_SPACE_METASPACE].before, (double)config->metaspace_trigger_bytes)};
         switch (pause->cause_id) {
         case GCS_CAUSE_SYSTEM_GC: request.kind = GCS_REQUEST_SYSTEM_GC; break;
         case GCS_CAUSE_INSPECTION: request.kind = GCS_REQUEST_INSPECTION; break;
         case GCS_CAUSE_METADATA:
         case GCS_CAUSE_LAST_DITCH: request.kind = GCS_REQUEST_METASPACE; break;
         case GCS_CAUSE_PERIODIC: request.kind = GCS_REQUEST_CYCLE; break;
-        default: continue;
+        default:
+            if (!pause->cause || !g_str_has_prefix(pause->cause, "CodeCache")) continue;
+            request.kind = GCS_REQUEST_CODE_CACHE;
         }
         g_array_append_val(requests, request);
     }
@@ -214,10 +229,10 @@ static void observe_heap(GcsHistory *history, const GcsHeapConfig *config) {
         const GcsOccupancy *space = step->pause->space;
         history->least_used_bytes = fmin(history->least_used_bytes, gcs_step_used_bytes(history, step));
         history->habits.archive_bytes = fmax(history->habits.archive_bytes, space[GCS_SPACE_ARCHIVE].after);
-        if (is_g1(config) && history->begins_at_launch && i < GCS_FIRST_EDENS) history->habits.first_eden_bytes[i] = step->to - step->from;
         if (is_g1(config) || !i || step->is_blind || step->pause->cause_id > GCS_CAUSE_ERGONOMICS) continue;
         double eden = step[-1].pause->space[GCS_SPACE_EDEN].capacity;
-        if (isnan(eden) && !config->parallel.adaptive) eden = step[-1].pause->space[GCS_SPACE_YOUNG].capacity - step[-1].survivor_capacity_bytes;
+        if (isnan(eden) && !config->parallel.adaptive)
+            eden = step[-1].pause->space[GCS_SPACE_YOUNG].capacity - step[-1].survivor_capacity_bytes;
         if (!(eden - (step->to - step->from) < eden / 4)) continue;
         unused += eden - (step->to - step->from);
         filled++;
@@ -226,11 +241,13 @@ static void observe_heap(GcsHistory *history, const GcsHeapConfig *config) {
     if (history->begins_at_launch) return;
     const GcsOccupancy *first = history->steps[0].pause->space;
     history->start_old_bytes = fmax(first[GCS_SPACE_OLD].before, 0) + history->lasting_humongous_bytes;
-    history->start_heap_bytes = fmax(first[GCS_SPACE_HEAP].capacity, 0) + (is_g1(config) ? 0 : fmax(history->steps[0].survivor_capacity_bytes, 0));
+    history->start_heap_bytes = fmax(first[GCS_SPACE_HEAP].capacity, 0) +
+                                (is_g1(config) ? 0 : fmax(history->steps[0].survivor_capacity_bytes, 0));
 }
 
 void gcs_history_read(GcsHistory *history, const GcsRun *run, const GcsHeapConfig *config) {
-    *history = (GcsHistory){.begins_at_launch = gcs_run_begins_at_launch(run), .region_bytes = (double)config->g1.region_bytes};
+    *history = (GcsHistory){.begins_at_launch = gcs_run_begins_at_launch(run),
+                            .region_bytes = (double)config->g1.region_bytes};
     list_steps(history, run, config);
     if (!(history->total_bytes > 0)) return;
     find_thresholds(history, config);

@@ -1,5 +1,6 @@
 #include "analysis/gc/replay/lifetimes.h"
 
+#include "analysis/gc/replay/readings.h"
 #include "analysis/gc/replay/samples.h"
 #include "analysis/gc/replay/simplex.h"
 
@@ -10,11 +11,12 @@ static const double PRIOR_SPREADS[AXES] = {1, 0.7, 0.6, 1.5, 1.5, INFINITY};
 static const double SEARCH_STEPS[AXES] = {1, 0.5, 0.7, 1, 1.5, 1};
 /* A reward for longer lives, which moves the fit far only along axes that the log leaves open. */
 static const double TILTS[AXES] = {[BRIEF_BYTES] = -1.5, [LONG_MEAN] = 4, [LASTING_SHARE] = 1.2};
+static const double STARTUP_SURVIVAL = 0.8; /* a step of which less survives lies past the start-up data */
 static const double MOSTLY_FIXED = 2, FARTHEST = 12;
 /* Misfit that no shape can remove: of the typical survivors, of a region, and of the weight. */
 static const double SURVIVOR_NOISE = 0.03, REGION_NOISE = 0.3, WEIGHT_NOISE = 0.03;
 static const double SMOOTHNESS = 0.5, FIXED_PARALLEL_SMOOTHNESS = 0.1;
-enum { ITERATIONS = 120, WINDOW_STEPS = 256, MOST_READINGS = 12 };
+enum { ITERATIONS = 200, WINDOW_STEPS = 256, MOST_READINGS = 12 };
 
 /* A long log is fitted on one window of its steps. */
 typedef struct {
@@ -34,7 +36,8 @@ static GcsShape shape_at(const Fit *fit, const double *point) {
     double at[AXES], eden = fit->history->typical_eden_bytes, survivors = fit->history->typical_survivor_bytes;
     for (int i = 0; i < AXES; i++) at[i] = CLAMP(point[i], -FARTHEST, FARTHEST);
     double brief_mean = eden * exp(at[BRIEF_MEAN]);
-    return (GcsShape){.startup_bytes = fmax(fit->startup_guess + (sees_launch(fit) ? survivors * at[STARTUP_BYTES] : 0), 0),
+    return (GcsShape){.startup_bytes =
+                          fmax(fit->startup_guess + (sees_launch(fit) ? survivors * at[STARTUP_BYTES] : 0), 0),
                       .brief_bytes = fmin(survivors * logistic(at[BRIEF_BYTES]), brief_mean),
                       .brief_mean = brief_mean,
                       .long_mean = eden * exp(at[LONG_MEAN]),
@@ -49,7 +52,8 @@ static double model_live_bytes(const Fit *fit, const GcsShape *shape, double mea
         double from = fmax(steps[i].from, shape->startup_bytes), to = fmin(steps[i].to, now);
         if (from >= to) continue;
         bool only_lasting = now - to > FARTHEST * shape->long_mean;
-        live += fit->weights[i] * (only_lasting ? shape->lasting_share * (to - from) : gcs_shape_long_lived(shape, from, to, now));
+        live += fit->weights[i] *
+                (only_lasting ? shape->lasting_share * (to - from) : gcs_shape_long_lived(shape, from, to, now));
     }
     if (sees_launch(fit)) return live;
     double past = FARTHEST * shape->long_mean, start = steps[0].from;
@@ -87,9 +91,11 @@ static double loss_at(const double *at, void *data) {
     GcsMisfit misfit = gcs_survival_walk(history, fit->config, &shape, fit->first, fit->count, fit->weights);
     double noise = SURVIVOR_NOISE * history->typical_survivor_bytes;
     bool is_fixed_parallel = fit->config->collector == GCS_COLLECTOR_PARALLEL && !fit->config->parallel.adaptive;
-    double loss = spread_loss(&misfit.survivors, noise) + spread_loss(&misfit.promotion, hypot(noise, REGION_NOISE * history->region_bytes)) +
-                  (is_fixed_parallel ? FIXED_PARALLEL_SMOOTHNESS : SMOOTHNESS) * spread_loss(&misfit.roughness, WEIGHT_NOISE) +
-                  live_set_loss(fit, &shape);
+    double loss =
+        spread_loss(&misfit.survivors, noise) +
+        spread_loss(&misfit.promotion, hypot(noise, REGION_NOISE * history->region_bytes)) +
+        (is_fixed_parallel ? FIXED_PARALLEL_SMOOTHNESS : SMOOTHNESS) * spread_loss(&misfit.roughness, WEIGHT_NOISE) +
+        live_set_loss(fit, &shape);
     for (int i = 0; i < AXES; i++) {
         double distance = (at[i] - PRIOR_CENTRES[i]) / PRIOR_SPREADS[i];
         loss += distance * distance - fit->tilt * TILTS[i] * at[i];
@@ -103,13 +109,16 @@ static double copied_bytes(const GcsStep *step) { return step->survivor_bytes + 
 static double guess_startup(const GcsHistory *history) {
     if (!history->begins_at_launch) return 0;
     g_autoptr(GArray) rates = gcs_samples_new();
-    for (const GcsStep *step = history->steps + history->step_count / 2; step < history->steps + history->step_count; step++)
+    for (const GcsStep *step = history->steps + history->step_count / 2; step < history->steps + history->step_count;
+         step++)
         if (!step->is_blind) gcs_samples_add(rates, copied_bytes(step) / (step->to - step->from));
     double rate = gcs_samples_percentile(rates, 90, 0), held = 0;
-    for (const GcsStep *step = history->steps; step < history->steps + history->step_count && !step->is_blind; step++) {
+    for (const GcsStep *step = history->steps; step < history->steps + history->step_count; step++) {
         double length = step->to - step->from, born = copied_bytes(step) - held;
-        if (born < 0.8 * length) return step->from + fmax(born - rate * length / 2, 0);
-        held = step->survivor_bytes;
+        if (step->is_blind) born = fmax(gcs_step_used_bytes(history, step) - step->from, 0);
+        if (born + history->region_bytes / 2 < STARTUP_SURVIVAL * length)
+            return step->from + fmax(born - rate * length / 2, 0);
+        held = step->is_blind ? 0 : step->survivor_bytes;
     }
     return 0;
 }

@@ -3,15 +3,17 @@
 #include "analysis/gc/timeline.h"
 
 static const double MOST_CORRECTION = 2, MOST_PAUSE_CORRECTION = 3;
-static const double LEAST_COUNT_TO_CORRECT = 4;
+static const double COUNT_CORRECTION_REACH = 0.1;
 /* A run may take this many times the logged pauses, so that flags that thrash fail quickly. */
 enum { PAUSE_ALLOWANCE = 200, LEAST_PAUSE_LIMIT = 100000, MOST_PAUSE_LIMIT = 20000000 };
 
 static GcsHabits habits_under(const GcsReplay *replay, const GcsHeapConfig *config, double load) {
     const GcsHeapConfig *own = &replay->setup.config;
     GcsHabits habits = replay->habits;
-    if (config->collector != own->collector) return (GcsHabits){.eden_unused_bytes = config->collector == GCS_COLLECTOR_G1 ? 0 : habits.eden_unused_bytes};
-    habits.cycle_bytes *= load * gcs_costs_default(config).cycle_ms_per_live_byte / gcs_costs_default(own).cycle_ms_per_live_byte;
+    if (config->collector != own->collector)
+        return (GcsHabits){.eden_unused_bytes = config->collector == GCS_COLLECTOR_G1 ? 0 : habits.eden_unused_bytes};
+    habits.cycle_bytes *=
+        load * gcs_costs_default(config).cycle_ms_per_live_byte / gcs_costs_default(own).cycle_ms_per_live_byte;
     return habits;
 }
 
@@ -20,19 +22,21 @@ bool gcs_replay_run(const GcsReplay *replay, const GcsWorkload *workload, const 
     g_auto(GcsTally) tally;
     gcs_tally_init(&tally, sink);
     GcsCosts costs = gcs_costs_transfer(&replay->costs, &replay->setup.config, config);
-    GcsEngineOptions options = {.sink = &tally.sink,
-                                .name = replay->run->info.name,
-                                .costs = &costs,
-                                .habits = habits_under(replay, config, load),
-                                .max_pauses = CLAMP(PAUSE_ALLOWANCE * replay->run->pause_count, LEAST_PAUSE_LIMIT, MOST_PAUSE_LIMIT)};
+    GcsEngineOptions options = {
+        .sink = &tally.sink,
+        .name = replay->run->info.name,
+        .costs = &costs,
+        .habits = habits_under(replay, config, load),
+        .max_pauses = CLAMP(PAUSE_ALLOWANCE * replay->run->pause_count, LEAST_PAUSE_LIMIT, MOST_PAUSE_LIMIT)};
     GcsEngineResult result;
     if (!gcs_engine_run(config, workload, &options, &result, error)) return false;
-    *outcome = (GcsOutcome){gcs_tally_figures(&tally, gcs_run_is_timed(replay->run) ? result.elapsed_s : NAN), result.end,
-                            fmin(result.reached_bytes / workload->total_bytes, 1)};
+    *outcome = (GcsOutcome){gcs_tally_figures(&tally, gcs_run_is_timed(replay->run) ? result.elapsed_s : NAN),
+                            result.end, fmin(result.reached_bytes / workload->total_bytes, 1)};
     return true;
 }
 
-static double correction(const GcsReplay *replay, const GcsOutcome *replayed, const GcsOutcome *outcome, GcsFigure figure) {
+static double correction(const GcsReplay *replay, const GcsOutcome *replayed, const GcsOutcome *outcome,
+                         GcsFigure figure) {
     double real = replay->real.value[figure], own = replayed->figures.value[figure], most = MOST_CORRECTION;
     switch (figure) {
     case GCS_FIGURE_THROUGHPUT_PERCENT:
@@ -41,15 +45,19 @@ static double correction(const GcsReplay *replay, const GcsOutcome *replayed, co
     case GCS_FIGURE_PAUSE_MAX_MS: {
         /* The longest pauses must be of the same kind in all three runs. */
         bool has_fulls = replay->real.value[GCS_FIGURE_FULL_COUNT] > 0;
-        if (has_fulls != (replayed->figures.value[GCS_FIGURE_FULL_COUNT] > 0) || has_fulls != (outcome->figures.value[GCS_FIGURE_FULL_COUNT] > 0)) return 1;
+        if (has_fulls != (replayed->figures.value[GCS_FIGURE_FULL_COUNT] > 0) ||
+            has_fulls != (outcome->figures.value[GCS_FIGURE_FULL_COUNT] > 0))
+            return 1;
         most = MOST_PAUSE_CORRECTION;
         break;
     }
-    default:
-        if (figure <= GCS_FIGURE_CYCLE_COUNT && fmin(real, own) < LEAST_COUNT_TO_CORRECT) return 1;
-        own /= replayed->reached_share;
+    default: own /= replayed->reached_share;
     }
-    return real > 0 && own > 0 ? CLAMP(real / own, 1 / most, most) : 1;
+    double factor = real > 0 && own > 0 ? CLAMP(real / own, 1 / most, most) : 1;
+    if (figure > GCS_FIGURE_CYCLE_COUNT) return factor;
+    /* An error in a count comes from where pauses happened to fall, so it holds only for a run much like the log's. */
+    double change = log((outcome->figures.value[figure] + 1) / (own + 1)) / COUNT_CORRECTION_REACH;
+    return pow(factor, exp(-change * change));
 }
 
 /* The application runs for as long as before, between longer or shorter pauses. */
@@ -58,8 +66,8 @@ static double throughput_with(const GcsReplay *replay, double reached_share, dou
     return running_ms > 0 && reached_share > 0 ? 100 / (1 + pause_total_ms / (running_ms * reached_share)) : NAN;
 }
 
-static bool predict_variant(const GcsReplay *replay, GcsLives lives, const GcsHeapConfig *config, double load, GcsSink *sink,
-                            GcsOutcome *outcome, GError **error) {
+static bool predict_variant(const GcsReplay *replay, GcsLives lives, const GcsHeapConfig *config, double load,
+                            GcsSink *sink, GcsOutcome *outcome, GError **error) {
     const GcsVariant *variant = &replay->variants[lives];
     g_auto(GcsApplication) loaded = {.workload = variant->application.workload};
     /* Sessions last as many seconds under any load, but a cache of fixed size turns over faster. */
@@ -71,20 +79,23 @@ static bool predict_variant(const GcsReplay *replay, GcsLives lives, const GcsHe
     for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++) {
         double factor = correction(replay, &variant->replayed, &raw, figure);
         /* Another collector makes other errors. */
-        if (config->collector != replay->setup.config.collector) factor = figure <= GCS_FIGURE_CYCLE_COUNT ? 1 : sqrt(factor);
+        if (config->collector != replay->setup.config.collector)
+            factor = figure <= GCS_FIGURE_CYCLE_COUNT ? 1 : sqrt(factor);
         value[figure] *= factor;
         if (gcs_figure_names[figure].kind != GCS_VALUE_MS) value[figure] = round(value[figure]);
     }
     value[GCS_FIGURE_PAUSE_MAX_MS] = fmin(value[GCS_FIGURE_PAUSE_MAX_MS], value[GCS_FIGURE_PAUSE_TOTAL_MS]);
     value[GCS_FIGURE_PAUSE_P99_MS] = fmin(value[GCS_FIGURE_PAUSE_P99_MS], value[GCS_FIGURE_PAUSE_MAX_MS]);
     value[GCS_FIGURE_COPIED_BYTES] = fmax(value[GCS_FIGURE_COPIED_BYTES], value[GCS_FIGURE_PROMOTED_BYTES]);
-    value[GCS_FIGURE_THROUGHPUT_PERCENT] = throughput_with(replay, outcome->reached_share, value[GCS_FIGURE_PAUSE_TOTAL_MS]);
+    value[GCS_FIGURE_THROUGHPUT_PERCENT] =
+        throughput_with(replay, outcome->reached_share, value[GCS_FIGURE_PAUSE_TOTAL_MS]);
     return true;
 }
 
 static double load_of(const GcsWhatIf *what_if) { return what_if->load > 0 ? what_if->load : 1; }
 
-static bool predict_likely(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink, GcsPrediction *prediction, GError **error) {
+static bool predict_likely(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink, GcsPrediction *prediction,
+                           GError **error) {
     *prediction = (GcsPrediction){0};
     g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_dup(replay->setup.flags);
     gcs_jvm_flags_merge(flags, what_if->changes);
@@ -95,7 +106,8 @@ static bool predict_likely(const GcsReplay *replay, const GcsWhatIf *what_if, Gc
     prediction->figures = outcome.figures;
     prediction->end = outcome.end;
     prediction->reached_share = outcome.reached_share;
-    for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++) prediction->low.value[figure] = prediction->high.value[figure] = NAN;
+    for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++)
+        prediction->low.value[figure] = prediction->high.value[figure] = NAN;
     return true;
 }
 
@@ -103,25 +115,29 @@ bool gcs_replay_predict(const GcsReplay *replay, const GcsWhatIf *what_if, GcsPr
     return predict_likely(replay, what_if, NULL, prediction, error);
 }
 
-bool gcs_replay_predict_ranges(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink, GcsPrediction *prediction,
-                               GError **error) {
+bool gcs_replay_predict_ranges(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink,
+                               GcsPrediction *prediction, GError **error) {
     if (!predict_likely(replay, what_if, sink, prediction, error)) return false;
     prediction->low = prediction->high = prediction->figures;
     double *low = prediction->low.value, *high = prediction->high.value;
     for (GcsLives lives = GCS_LIVES_SHORTER; lives < GCS_LIVES_COUNT; lives++) {
         GcsOutcome outcome;
         /* Lifetimes that the logged heap could not have held are ruled out. */
-        if (replay->variants[lives].replayed.reached_share < replay->variants[GCS_LIVES_LIKELY].replayed.reached_share) continue;
+        if (replay->variants[lives].replayed.reached_share < replay->variants[GCS_LIVES_LIKELY].replayed.reached_share)
+            continue;
         if (!predict_variant(replay, lives, &prediction->config, load_of(what_if), NULL, &outcome, error)) return false;
-        prediction->may_run_out_of_memory |= outcome.end != GCS_ENGINE_FINISHED && outcome.end != GCS_ENGINE_TOO_MANY_PAUSES;
+        prediction->may_run_out_of_memory |=
+            outcome.end != GCS_ENGINE_FINISHED && outcome.end != GCS_ENGINE_TOO_MANY_PAUSES;
         for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++) {
             if (outcome.end == prediction->end) low[figure] = fmin(low[figure], outcome.figures.value[figure]);
             high[figure] = fmax(high[figure], outcome.figures.value[figure]);
         }
     }
     gcs_replay_widen(replay, load_of(what_if), prediction);
-    low[GCS_FIGURE_THROUGHPUT_PERCENT] = throughput_with(replay, prediction->reached_share, high[GCS_FIGURE_PAUSE_TOTAL_MS]);
-    high[GCS_FIGURE_THROUGHPUT_PERCENT] = throughput_with(replay, prediction->reached_share, low[GCS_FIGURE_PAUSE_TOTAL_MS]);
+    low[GCS_FIGURE_THROUGHPUT_PERCENT] =
+        throughput_with(replay, prediction->reached_share, high[GCS_FIGURE_PAUSE_TOTAL_MS]);
+    high[GCS_FIGURE_THROUGHPUT_PERCENT] =
+        throughput_with(replay, prediction->reached_share, low[GCS_FIGURE_PAUSE_TOTAL_MS]);
     prediction->is_rough[GCS_FIGURE_THROUGHPUT_PERCENT] = prediction->is_rough[GCS_FIGURE_PAUSE_TOTAL_MS];
     return true;
 }

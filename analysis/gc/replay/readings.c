@@ -5,6 +5,9 @@
 
 static const double FULL_SPREAD = 0.03, CYCLE_SPREAD = 0.06;
 static const double MOST_DEAD_WOOD_SHARE = 0.3, MOST_WASTE_SHARE = 0.5; /* of a reading */
+static const double GUESS_SPREAD = 0.3; /* of what is taken off a reading without being logged */
+
+static const double RECENT_DECAY = 0.8;
 enum { MOST_READINGS = 24 };
 
 typedef struct {
@@ -14,7 +17,9 @@ typedef struct {
     unsigned full_count;
     /* The concurrent cycle at hand. */
     enum { IDLE, MARKING, MARKED } state;
-    double began_at, young_at_start, promoted_since, promotion_ratio;
+    double began_at, young_at_start, promoted_since;
+    double guessed_since; /* the part of that which mixed pauses hide */
+    double recent_promoted, recent_allocated;
 } Reader;
 
 static double apart_bytes(const GcsHistory *history, double humongous, double archive) {
@@ -23,7 +28,8 @@ static double apart_bytes(const GcsHistory *history, double humongous, double ar
 
 double gcs_step_used_bytes(const GcsHistory *history, const GcsStep *step) {
     const GcsOccupancy *space = step->pause->space;
-    return space[GCS_SPACE_HEAP].after - apart_bytes(history, space[GCS_SPACE_HUMONGOUS].after, space[GCS_SPACE_ARCHIVE].after);
+    return space[GCS_SPACE_HEAP].after -
+           apart_bytes(history, space[GCS_SPACE_HUMONGOUS].after, space[GCS_SPACE_ARCHIVE].after);
 }
 
 static void add_reading(Reader *reader, double clock, double bytes, double spread) {
@@ -31,7 +37,8 @@ static void add_reading(Reader *reader, double clock, double bytes, double sprea
     GArray *readings = reader->readings;
     if (!(bytes > 0)) return;
     /* Of collections in a row, the last is the most thorough. */
-    if (readings->len && g_array_index(readings, GcsReading, readings->len - 1).clock >= clock) g_array_set_size(readings, readings->len - 1);
+    if (readings->len && g_array_index(readings, GcsReading, readings->len - 1).clock >= clock)
+        g_array_set_size(readings, readings->len - 1);
     g_array_append_val(readings, reading);
 }
 
@@ -40,7 +47,8 @@ static void read_full(Reader *reader, const GcsStep *step) {
     uint64_t capacity = old > 0 ? (uint64_t)fmin(old, (double)reader->config->max_heap_bytes) : 0;
     double dead_wood = (double)gcs_dead_wood_bytes(reader->config, ++reader->full_count, capacity);
     /* There is no more dead wood than there was garbage to begin with. */
-    if (!(step->pause->space[GCS_SPACE_OLD].before > used - fmax(step->pause->space[GCS_SPACE_YOUNG].before, 0) / 2)) dead_wood = 0;
+    if (!(step->pause->space[GCS_SPACE_OLD].before > used - fmax(step->pause->space[GCS_SPACE_YOUNG].before, 0) / 2))
+        dead_wood = 0;
     add_reading(reader, step->to, used - fmin(dead_wood, MOST_DEAD_WOOD_SHARE * used), FULL_SPREAD);
     reader->state = IDLE;
 }
@@ -49,17 +57,32 @@ static void read_full(Reader *reader, const GcsStep *step) {
 static void read_cycle(Reader *reader, const GcsStep *step) {
     const GcsHistory *history = reader->history;
     double old = step->pause->space[GCS_SPACE_OLD].before + history->lasting_humongous_bytes - reader->promoted_since;
+    double waste = 0;
     if (reader->config->collector == GCS_COLLECTOR_G1)
-        old -= fmin(step->pause->space[GCS_SPACE_HEAP].capacity * reader->config->g1.heap_waste_percent / 100, MOST_WASTE_SHARE * old);
-    if (old > 0) add_reading(reader, reader->began_at, old + reader->young_at_start, CYCLE_SPREAD);
+        waste = fmin(step->pause->space[GCS_SPACE_HEAP].capacity * reader->config->g1.heap_waste_percent / 100,
+                     MOST_WASTE_SHARE * old);
+    double live = old - waste + reader->young_at_start, doubt = GUESS_SPREAD * hypot(waste, reader->guessed_since);
+    if (old > 0) add_reading(reader, reader->began_at, live, hypot(CYCLE_SPREAD, doubt / live));
     reader->state = IDLE;
 }
 
 static void begin_cycle(Reader *reader, double clock, const GcsStep *last) {
     reader->state = MARKING;
     reader->began_at = clock;
-    reader->promoted_since = 0;
+    reader->promoted_since = reader->guessed_since = 0;
     reader->young_at_start = last ? fmax(last->survivor_bytes, 0) : 0;
+}
+
+static void count_promotion(Reader *reader, const GcsStep *step) {
+    double promoted = step->promoted_bytes, length = step->to - step->from;
+    if (isnan(promoted)) {
+        promoted = length * reader->recent_promoted / fmax(reader->recent_allocated, 1);
+        reader->guessed_since += promoted;
+    } else {
+        reader->recent_promoted = RECENT_DECAY * reader->recent_promoted + promoted;
+        reader->recent_allocated = RECENT_DECAY * reader->recent_allocated + length;
+    }
+    reader->promoted_since += promoted;
 }
 
 static void read_step(Reader *reader, const GcsStep *step, double sweep_end_s) {
@@ -69,13 +92,13 @@ static void read_step(Reader *reader, const GcsStep *step, double sweep_end_s) {
         read_full(reader, step);
         return;
     }
-    bool is_reclaiming = pause->kind == GCS_PAUSE_MIXED || (pause->marks & GCS_MARK_PREPARE_MIXED) || pause->at.time_s < sweep_end_s;
+    bool is_reclaiming =
+        pause->kind == GCS_PAUSE_MIXED || (pause->marks & GCS_MARK_PREPARE_MIXED) || pause->at.time_s < sweep_end_s;
     /* Up to JDK 8 nothing marks the pause that comes between G1's cleanup and its mixed pauses. */
     const GcsStep *end = reader->history->steps + reader->history->step_count;
     if (step + 1 < end && step[1].pause->kind == GCS_PAUSE_MIXED) is_reclaiming = true;
     if (reader->state == MARKED && !is_reclaiming) read_cycle(reader, step);
-    if (!isnan(step->promoted_bytes)) reader->promotion_ratio = step->promoted_bytes / fmax(step->to - step->from, 1);
-    reader->promoted_since += reader->promotion_ratio * (step->to - step->from);
+    count_promotion(reader, step);
     if (pause->marks & GCS_MARK_EVACUATION_FAILURE) reader->state = IDLE;
     if (pause->marks & GCS_MARK_CONCURRENT_START) begin_cycle(reader, step->to, step);
 }
@@ -101,7 +124,8 @@ static void keep_spread_out(GcsHistory *history, const GArray *readings) {
     history->reading_count = MIN(readings->len, MOST_READINGS);
     history->readings = g_new(GcsReading, history->reading_count);
     for (size_t i = 0; i < history->reading_count; i++)
-        history->readings[i] = g_array_index(readings, GcsReading, i * (readings->len - 1) / MAX(history->reading_count - 1, 1));
+        history->readings[i] =
+            g_array_index(readings, GcsReading, i * (readings->len - 1) / MAX(history->reading_count - 1, 1));
 }
 
 void gcs_readings_take(GcsHistory *history, const GcsRun *run, const GcsHeapConfig *config) {

@@ -41,9 +41,11 @@ double gcs_logged_survivor_capacity(const GcsRun *run, size_t index) {
 static double survivor_ratio_of(const Evidence *evidence, size_t index) {
     const GcsPause *pause = &evidence->run->pauses[index];
     double survivor = gcs_logged_survivor_capacity(evidence->run, index);
-    bool is_exact = !isnan(pause->space[GCS_SPACE_SURVIVOR].capacity) || evidence->run->info.collector == GCS_COLLECTOR_PARALLEL;
+    bool is_exact =
+        !isnan(pause->space[GCS_SPACE_SURVIVOR].capacity) || evidence->run->info.collector == GCS_COLLECTOR_PARALLEL;
     /* Half is the default TargetSurvivorRatio; a size that is far from the other estimate shows another. */
-    if (!is_exact && fabs(2 * pause->desired_survivor_bytes / survivor - 1) < 0.3) survivor = 2 * pause->desired_survivor_bytes;
+    if (!is_exact && fabs(2 * pause->desired_survivor_bytes / survivor - 1) < 0.3)
+        survivor = 2 * pause->desired_survivor_bytes;
     return pause->space[GCS_SPACE_YOUNG].capacity / survivor - 1;
 }
 
@@ -68,7 +70,8 @@ static void gather_sizes(Evidence *evidence) {
 }
 
 static Evidence gather(GcsSetup *setup, const GcsRun *run) {
-    Evidence evidence = {setup, run, run->info.collector == GCS_COLLECTOR_G1, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    Evidence evidence = {setup, run, run->info.collector == GCS_COLLECTOR_G1, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
+                         NAN,   NAN};
     g_autoptr(GArray) ratios = gcs_samples_new();
     g_autoptr(GArray) capacities = gcs_samples_new();
     for (size_t i = 0; i < run->pause_count; i++) {
@@ -81,23 +84,34 @@ static Evidence gather(GcsSetup *setup, const GcsRun *run) {
         if (!evidence.is_g1) gcs_samples_add(ratios, survivor_ratio_of(&evidence, i));
         /* G1 rounds its survivor limit up, so no pause shows more than the true ratio. */
         if (evidence.is_g1 && pause->space[GCS_SPACE_SURVIVOR].capacity >= 2 * run->info.region_bytes)
-            gcs_samples_add(ratios, pause->space[GCS_SPACE_YOUNG].before / (pause->space[GCS_SPACE_SURVIVOR].capacity - run->info.region_bytes / 2));
+            gcs_samples_add(ratios, pause->space[GCS_SPACE_YOUNG].before /
+                                        (pause->space[GCS_SPACE_SURVIVOR].capacity - run->info.region_bytes / 2));
     }
     evidence.survivor_ratio = fmax(gcs_samples_percentile(ratios, evidence.is_g1 ? 70 : 50, 8), 1);
-    evidence.has_steady_survivors = gcs_samples_percentile(capacities, 0, 0) == gcs_samples_percentile(capacities, 100, 1);
+    evidence.has_steady_survivors =
+        gcs_samples_percentile(capacities, 0, 0) == gcs_samples_percentile(capacities, 100, 1);
     gather_sizes(&evidence);
     return evidence;
 }
 
+/* Where the log does not state them, a parallel collector shows them by its threads. */
+static double count_cpus(const GcsRun *run) {
+    if (run->info.cpus > 0 || run->info.collector == GCS_COLLECTOR_SERIAL) return run->info.cpus;
+    double cpus = run->info.parallel_workers;
+    for (size_t i = 0; i < run->pause_count; i++) cpus = fmax(cpus, run->pauses[i].workers);
+    return cpus;
+}
+
 static GcsMachine machine_of(const Evidence *evidence) {
+    double cpus = count_cpus(evidence->run);
     const GcsRunInfo *info = &evidence->run->info;
     int jdk = info->format == GCS_LOG_LEGACY ? LAST_LEGACY_JDK : USUAL_JDK;
     if (info->jdk_max) jdk = MIN(jdk, info->jdk_max);
-    double cpus = info->cpus > 0 ? info->cpus : info->parallel_workers;
-    for (size_t i = 0; !(info->cpus > 0) && i < evidence->run->pause_count; i++) cpus = fmax(cpus, evidence->run->pauses[i].workers);
-    double percent = gcs_jvm_flags_number(evidence->setup->stated, "MaxRAMPercentage", NAN), memory = info->memory_bytes;
+    double percent = gcs_jvm_flags_number(evidence->setup->stated, "MaxRAMPercentage", NAN),
+           memory = info->memory_bytes;
     /* In a container the JVM may print the host's memory. */
-    if (percent > 0 && !gcs_jvm_flags_has(evidence->setup->stated, "MaxHeapSize") && (info->heap_max_bytes > 0 || !(memory > 0)))
+    if (percent > 0 && !gcs_jvm_flags_has(evidence->setup->stated, "MaxHeapSize") &&
+        (info->heap_max_bytes > 0 || !(memory > 0)))
         memory = (info->heap_max_bytes > 0 ? info->heap_max_bytes : evidence->most_heap) * 100 / percent;
     return (GcsMachine){.jdk = (unsigned)MAX(jdk, info->jdk_min),
                         .jdk_update = G_MAXUINT,
@@ -105,8 +119,12 @@ static GcsMachine machine_of(const Evidence *evidence) {
                         .memory_bytes = memory > 0 ? (uint64_t)fmin(memory, LARGEST_SIZE_BYTES) : 0};
 }
 
-static bool is_stated(const Evidence *evidence, const char *name) { return gcs_jvm_flags_has(evidence->setup->stated, name); }
-static bool differs(double logged, uint64_t configured) { return fabs(logged - (double)configured) > SIZE_TOLERANCE * logged; }
+static bool is_stated(const Evidence *evidence, const char *name) {
+    return gcs_jvm_flags_has(evidence->setup->stated, name);
+}
+static bool differs(double logged, uint64_t configured) {
+    return fabs(logged - (double)configured) > SIZE_TOLERANCE * logged;
+}
 
 static bool configure(GcsSetup *setup, GError **error) {
     return gcs_heap_config_from_flags(&setup->config, setup->flags, &setup->machine, error);
@@ -135,18 +153,23 @@ static void infer_switch(const Evidence *evidence, const char *name, bool is_on)
 static bool infer_heap(const Evidence *evidence, GError **error) {
     GcsSetup *setup = evidence->setup;
     const GcsRunInfo *info = &evidence->run->info;
-    double most = evidence->is_g1 ? evidence->most_heap : fmax(evidence->most_heap, evidence->most_young + evidence->most_old);
-    bool follows_memory = is_stated(evidence, "MaxRAMPercentage") || is_stated(evidence, "MaxRAMFraction") || is_stated(evidence, "MaxRAM");
-    setup->guesses_max_heap = !(info->heap_max_bytes > 0) && !is_stated(evidence, "MaxHeapSize") && !(follows_memory && info->memory_bytes > 0);
+    double most =
+        evidence->is_g1 ? evidence->most_heap : fmax(evidence->most_heap, evidence->most_young + evidence->most_old);
+    bool follows_memory = is_stated(evidence, "MaxRAMPercentage") || is_stated(evidence, "MaxRAMFraction") ||
+                          is_stated(evidence, "MaxRAM");
+    setup->guesses_max_heap = !(info->heap_max_bytes > 0) && !is_stated(evidence, "MaxHeapSize") &&
+                              !(follows_memory && info->memory_bytes > 0);
     if (info->heap_max_bytes > 0) most = info->heap_max_bytes;
     most = fmax(most, (double)gcs_jvm_flags_bytes(setup->stated, "InitialHeapSize", 0));
-    if (!follows_memory || !configure(setup, NULL) || (info->heap_max_bytes > 0 && differs(most, setup->config.max_heap_bytes)))
+    if (!follows_memory || !configure(setup, NULL) ||
+        (info->heap_max_bytes > 0 && differs(most, setup->config.max_heap_bytes)))
         infer_bytes(evidence, "MaxHeapSize", most);
     if (!configure(setup, error)) return false;
 
     double initial = gcs_run_begins_at_launch(evidence->run) ? evidence->first_heap : evidence->least_heap;
     if (info->heap_initial_bytes > 0) initial = info->heap_initial_bytes;
-    if (initial > (1 - SIZE_TOLERANCE) * (double)setup->config.max_heap_bytes) initial = (double)setup->config.max_heap_bytes;
+    if (initial > (1 - SIZE_TOLERANCE) * (double)setup->config.max_heap_bytes)
+        initial = (double)setup->config.max_heap_bytes;
     if (differs(initial, setup->config.initial_heap_bytes)) infer_bytes(evidence, "InitialHeapSize", initial);
     return configure(setup, error);
 }
@@ -157,10 +180,14 @@ static void infer_young(const Evidence *evidence) {
     bool is_fixed_heap = config->initial_heap_bytes == config->max_heap_bytes;
     double young = is_fixed_heap ? (double)config->max_heap_bytes - evidence->most_old : evidence->most_young;
     bool is_too_large = evidence->most_young > (1 + SIZE_TOLERANCE) * (double)config->max_young_bytes;
-    bool starts_otherwise = gcs_run_begins_at_launch(evidence->run) && differs(evidence->first_young, config->initial_young_bytes);
-    bool leaves_old_more = evidence->most_old > (1 + SIZE_TOLERANCE) * (double)(config->max_heap_bytes - config->max_young_bytes);
+    bool starts_otherwise =
+        gcs_run_begins_at_launch(evidence->run) && differs(evidence->first_young, config->initial_young_bytes);
+    bool leaves_old_more =
+        evidence->most_old > (1 + SIZE_TOLERANCE) * (double)(config->max_heap_bytes - config->max_young_bytes);
     bool is_constant = evidence->least_young > 0.9 * evidence->most_young;
-    if (is_fixed_heap ? !differs(young, config->max_young_bytes) : !(is_too_large || leaves_old_more || (starts_otherwise && is_constant))) return;
+    if (is_fixed_heap ? !differs(young, config->max_young_bytes)
+                      : !(is_too_large || leaves_old_more || (starts_otherwise && is_constant)))
+        return;
     infer_bytes(evidence, "MaxNewSize", young);
     infer_bytes(evidence, "NewSize", is_fixed_heap || is_constant ? young : evidence->least_young);
 }
@@ -170,14 +197,16 @@ static void infer_generations(const Evidence *evidence) {
     infer_young(evidence);
     if (config->collector == GCS_COLLECTOR_PARALLEL) {
         /* Adaptive survivor spaces also stand still, at their limit of a third each. */
-        bool is_fixed = evidence->has_steady_survivors && !evidence->prints_threshold && evidence->survivor_ratio > 1.5 &&
-                        evidence->young_pauses >= PAUSES_TO_TRUST_A_CONSTANT && !gcs_jvm_flags_has(evidence->setup->stated, "UseParallelGC");
+        bool is_fixed = evidence->has_steady_survivors && !evidence->prints_threshold &&
+                        evidence->survivor_ratio > 1.5 && evidence->young_pauses >= PAUSES_TO_TRUST_A_CONSTANT &&
+                        !gcs_jvm_flags_has(evidence->setup->stated, "UseParallelGC");
         if (is_fixed) infer_switch(evidence, "UseAdaptiveSizePolicy", false);
         if (!is_fixed && config->parallel.adaptive) return;
     }
     GcsSpaceSizes sizes = gcs_space_sizes(config, (uint64_t)fmin(fmax(evidence->most_young, 0), LARGEST_SIZE_BYTES), 0);
     double survivor = evidence->most_young / (evidence->survivor_ratio + 2);
-    if (fabs(survivor - (double)sizes.survivor_bytes) < fmax(0.05 * survivor, (double)config->alignment_bytes / 2)) return;
+    if (fabs(survivor - (double)sizes.survivor_bytes) < fmax(0.05 * survivor, (double)config->alignment_bytes / 2))
+        return;
     /* A survivor space is rounded down, which makes the ratio look higher than it is. */
     double ratio = evidence->most_young / (survivor + (double)config->alignment_bytes / 2) - 2;
     if (isfinite(ratio)) infer_number(evidence->setup, "SurvivorRatio", CLAMP(ratio, 1, MOST_RATIO));
@@ -192,7 +221,9 @@ static void infer_cms(const Evidence *evidence) {
     }
     double percent = gcs_samples_percentile(percents, 30, NAN);
     bool is_regular = percents->len >= 3 && gcs_samples_percentile(percents, 70, NAN) - percent < 10;
-    if (!is_regular || is_stated(evidence, "UseConcMarkSweepGC") || percent > evidence->setup->config.cms.initiating_percent - 5) return;
+    if (!is_regular || is_stated(evidence, "UseConcMarkSweepGC") ||
+        percent > evidence->setup->config.cms.initiating_percent - 5)
+        return;
     infer_number(evidence->setup, "CMSInitiatingOccupancyFraction", floor(percent));
     infer_switch(evidence, "UseCMSInitiatingOccupancyOnly", true);
 }
@@ -217,7 +248,8 @@ static bool read_stated(GcsSetup *setup, const GcsRun *run, const GcsJvmFlags *g
     GcsCollector named = gcs_jvm_flags_collector(given);
     if (named != GCS_COLLECTOR_UNKNOWN && named != run->info.collector)
         return gcs_fail(error, GCS_ERROR_USAGE, "--flags are those of the logged run; put changes in --with",
-                        "the flags choose %s, but the log is from %s", gcs_collector_title(named), gcs_collector_title(run->info.collector));
+                        "the flags choose %s, but the log is from %s", gcs_collector_title(named),
+                        gcs_collector_title(run->info.collector));
     setup->stated = gcs_jvm_flags_parse(run->info.flags, NULL);
     if (!setup->stated) setup->stated = gcs_jvm_flags_new();
     gcs_jvm_flags_merge(setup->stated, given);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const double LEAST_OWN_SHARE = 0.2; /* of a step, past the start-up data, for it to have a weight of its own */
-static const double UNSEEN_FIRST_AGE_SHARE = 0.6;
+static const double UNSEEN_FIRST_AGE_SHARE = 0.6, RECENT_DECAY = 0.7;
 enum { OLDEST = GCS_AGE_SLOTS - 1, UNSEEN_AGES = 3 };
 
 /* What the survivor space holds of one step's allocation: `scale` times the sum of the parts. */
@@ -23,7 +23,8 @@ typedef struct {
     GcsLifetime fixed;
     Cohort cohorts[OLDEST + 2]; /* by age */
     int oldest;
-    double weight, raw_weight, raw_length; /* of the last step that had its own; NaN before there is one */
+    double weight, raw_weight, raw_length;      /* of the last step that had its own; NaN before there is one */
+    double overflowed_bytes, overflowed_length; /* long-lived data and allocation of recent steps that overflowed */
     GcsMisfit misfit;
 } Walk;
 
@@ -33,7 +34,8 @@ static double live_of(const GcsLifetime *lifetime, double from, double to, doubl
 
 double gcs_shape_long_lived(const GcsShape *shape, double from, double to, double now) {
     GcsLifetime fading = {GCS_LIFE_EXPONENTIAL, 1, shape->long_mean}, fixed = {GCS_LIFE_FIXED, 1, shape->long_mean};
-    double mortal = (1 - shape->fixed_share) * live_of(&fading, from, to, now) + shape->fixed_share * live_of(&fixed, from, to, now);
+    double mortal = (1 - shape->fixed_share) * live_of(&fading, from, to, now) +
+                    shape->fixed_share * live_of(&fixed, from, to, now);
     return shape->lasting_share * (to - from) + (1 - shape->lasting_share) * mortal;
 }
 
@@ -44,7 +46,8 @@ static void note(GcsResiduals *residuals, double residual) {
 }
 
 static double whole_bytes(const Walk *walk, const Cohort *cohort, double now) {
-    return cohort->lasting + cohort->brief + cohort->fading + cohort->fixed_weight * live_of(&walk->fixed, cohort->from, cohort->to, now);
+    return cohort->lasting + cohort->brief + cohort->fading +
+           cohort->fixed_weight * live_of(&walk->fixed, cohort->from, cohort->to, now);
 }
 
 static void decay(Walk *walk, int oldest, double elapsed, double now) {
@@ -61,7 +64,11 @@ static void decay(Walk *walk, int oldest, double elapsed, double now) {
 static Cohort begin_cohort(const Walk *walk, double from, double to) {
     const GcsShape *shape = walk->shape;
     double own = from < 0 ? from : CLAMP(shape->startup_bytes, from, to);
-    return (Cohort){.from = own, .to = to, .lasting = own - from, .brief = -shape->brief_bytes * expm1((own - to) / shape->brief_mean), .scale = 1};
+    return (Cohort){.from = own,
+                    .to = to,
+                    .lasting = own - from,
+                    .brief = -shape->brief_bytes * expm1((own - to) / shape->brief_mean),
+                    .scale = 1};
 }
 
 static void add_long_lived(const Walk *walk, Cohort *cohort, double weight) {
@@ -75,7 +82,8 @@ static void add_long_lived(const Walk *walk, Cohort *cohort, double weight) {
 
 /* The weight at which `cohort` has `live_bytes`. It may lie outside 0 to 1 when the shape is wrong. */
 static double solve_weight(const Walk *walk, const Cohort *cohort, double live_bytes) {
-    return (live_bytes - cohort->lasting - cohort->brief) / gcs_shape_long_lived(walk->shape, cohort->from, cohort->to, cohort->to);
+    return (live_bytes - cohort->lasting - cohort->brief) /
+           gcs_shape_long_lived(walk->shape, cohort->from, cohort->to, cohort->to);
 }
 
 static void grow_older(Walk *walk, Cohort newest, int oldest_kept) {
@@ -102,7 +110,8 @@ static void match_survivors(Walk *walk, const GcsStep *step) {
 static void prime(Walk *walk, const GcsStep *step) {
     double length = step->to - step->from;
     Cohort newest = begin_cohort(walk, -length, 0);
-    double weight = solve_weight(walk, &newest, step->ages ? step->ages->bytes[1] : UNSEEN_FIRST_AGE_SHARE * step->survivor_bytes);
+    double weight =
+        solve_weight(walk, &newest, step->ages ? step->ages->bytes[1] : UNSEEN_FIRST_AGE_SHARE * step->survivor_bytes);
     add_long_lived(walk, &newest, CLAMP(weight, 1e-6, 1));
     int ages = step->ages ? OLDEST : step->threshold > 0 ? MIN(step->threshold, UNSEEN_AGES) : UNSEEN_AGES;
     walk->oldest = 0;
@@ -127,13 +136,18 @@ static int threshold_of(const Walk *walk, const GcsStep *step) {
     return MIN(age <= walk->oldest ? age : GCS_MAX_AGE, (int)walk->config->max_tenuring_threshold);
 }
 
-static void take_weight(Walk *walk, double raw, double length) {
+static void take_weight(Walk *walk, double raw, const GcsStep *step) {
     const GcsHistory *history = walk->history;
+    double length = step->to - step->from;
     double trust = fmin(fmin(length, walk->raw_length) / history->typical_eden_bytes, 1);
-    note(&walk->misfit.roughness, (raw - walk->raw_weight) * history->typical_eden_bytes / history->typical_survivor_bytes * trust);
+    note(&walk->misfit.roughness,
+         (raw - walk->raw_weight) * history->typical_eden_bytes / history->typical_survivor_bytes * trust);
     walk->raw_weight = raw;
     walk->raw_length = length;
     walk->weight = CLAMP(raw, 0, 1);
+    if (!step->has_overflowed) return;
+    walk->overflowed_bytes = RECENT_DECAY * walk->overflowed_bytes + walk->weight * length;
+    walk->overflowed_length = RECENT_DECAY * walk->overflowed_length + length;
 }
 
 static void take_step(Walk *walk, const GcsStep *step) {
@@ -145,7 +159,8 @@ static void take_step(Walk *walk, const GcsStep *step) {
         born = step->survivor_bytes + step->promoted_bytes - tenured - kept;
     } else {
         born = step->ages ? step->ages->bytes[1] : step->survivor_bytes - kept;
-        note(walk->history->region_bytes > 0 ? &walk->misfit.promotion : &walk->misfit.survivors, tenured - step->promoted_bytes);
+        note(walk->history->region_bytes > 0 ? &walk->misfit.promotion : &walk->misfit.survivors,
+             tenured - step->promoted_bytes);
         if (step->ages) note(&walk->misfit.survivors, kept - (step->survivor_bytes - born));
     }
     Cohort newest = begin_cohort(walk, step->from, step->to);
@@ -153,7 +168,9 @@ static void take_step(Walk *walk, const GcsStep *step) {
     if (!has_own_weight)
         note(&walk->misfit.survivors, born - newest.lasting - newest.brief);
     else if (!isnan(born))
-        take_weight(walk, solve_weight(walk, &newest, born), step->to - step->from);
+        take_weight(walk, solve_weight(walk, &newest, born), step);
+    else if (walk->overflowed_length > 0) /* a mixed pause hides how much overflowed */
+        walk->weight = walk->overflowed_bytes / walk->overflowed_length;
     add_long_lived(walk, &newest, fmax(walk->weight, 1e-9));
     grow_older(walk, newest, oldest_kept);
     match_survivors(walk, step);

@@ -1,0 +1,8 @@
+/* Runs the reference collector for a test, with every invariant checked after each pause. */
+#pragma once
+
+#include "lib/engine/engine.h"
+#include "lib/model/gc_run.h"
+
+/* Fails the test on refused flags or a broken invariant. `result` may be NULL. */
+GcsRun *simulate_checked(const char *flags, GcsMachine machine, const GcsWorkload *workload, GcsEngineResult *result);
