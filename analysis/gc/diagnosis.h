@@ -47,7 +47,7 @@ extern const GcsRule *const gcs_rules[];
 const GcsRule *gcs_rule_find(const char *id);
 
 typedef struct {
-    const char *key, *label;
+    const char *key;
     GcsValue value;
 } GcsFindingFigure;
 
@@ -76,6 +76,9 @@ struct GcsFinding {
     /* When it cannot tell. */
     const char *lacks;   /* "the log has no CPU times" */
     const char *logging; /* the JVM flags that would let it; NULL if none would */
+    /* For the rules alone. */
+    const char *suspects; /* those of the rule's `explained_by` that fit this case; NULL: all */
+    bool explains_nothing;
     GStringChunk *strings;
 };
 
@@ -105,3 +108,8 @@ static inline bool gcs_finding_is_fault(const GcsFinding *finding) {
 
 /* Appends a section for `finding`, which fired on `run`, to `list`, in the form that `report` gives it. */
 GcsNode *gcs_finding_add_to(GcsNode *list, const GcsFinding *finding, const GcsRun *run);
+/* The same for all that fired. People see the symptoms in brief, under their cause. */
+void gcs_findings_add_to(GcsNode *list, const GcsDiagnosis *diagnosis, const GcsRun *run);
+/* The heading and the members that every entry of "findings" starts with, be it of a log or of a dump. */
+GcsNode *gcs_add_finding_head(GcsNode *list, const char *id, GcsSeverity severity, const char *title,
+                              const char *summary);

@@ -1,8 +1,25 @@
 #include "analysis/gc/timeline.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 bool gcs_pause_failed(const GcsPause *pause) {
     return pause->kind == GCS_PAUSE_DEGENERATED ||
            pause->marks & (GCS_MARK_PROMOTION_FAILED | GCS_MARK_CONCURRENT_MODE_FAILURE | GCS_MARK_EVACUATION_FAILURE);
+}
+
+double gcs_warm_up_end_s(const GcsRun *run) {
+    enum { LONGEST_WARM_UP_S = 300 };
+    bool counts_from_launch = run->info.from_launch || isfinite(run->info.first_uptime_s);
+    return counts_from_launch ? fmax(run->start_s, fmin(run->end_s / 10, LONGEST_WARM_UP_S)) : run->start_s;
+}
+
+size_t gcs_first_warm_pause(const GcsRun *run) {
+    if (!gcs_run_is_timed(run)) return run->info.from_launch ? run->pause_count / 10 : 0;
+    double end_s = gcs_warm_up_end_s(run);
+    size_t first = 0;
+    while (first < run->pause_count && run->pauses[first].at.time_s < end_s) first++;
+    return first;
 }
 
 GcsWindow gcs_worst_window(const GcsRun *run, size_t first, double length_s) {
@@ -40,6 +57,26 @@ GcsShortText gcs_format_moment(const GcsRun *run, double time_s) {
     GcsShortText uptime;
     g_snprintf(uptime.text, sizeof uptime.text, "%.3f s", time_s);
     return uptime;
+}
+
+char *gcs_dup_time_range(const GcsRun *run, double from_s, double to_s) {
+    enum { DAY_LENGTH = sizeof "2026-01-05", SECOND_LENGTH = sizeof "2026-01-05 10:00:00" - 1 };
+    g_autofree char *uptime = g_strdup_printf("uptime %.1f s to %.1f s", from_s, to_s);
+    if (isnan(gcs_run_epoch_ms_at(run, from_s))) return g_steal_pointer(&uptime);
+    GcsShortText from = gcs_format_date_at(run, from_s), to = gcs_format_date_at(run, to_s);
+    from.text[SECOND_LENGTH] = to.text[SECOND_LENGTH] = '\0';
+    GString *text = g_string_new(from.text);
+    if (strcmp(from.text, to.text) != 0)
+        g_string_append_printf(text, " to %s",
+                               to.text + (strncmp(from.text, to.text, DAY_LENGTH) == 0 ? DAY_LENGTH : 0));
+    if (isfinite(run->info.first_uptime_s)) g_string_append_printf(text, " (%s)", uptime);
+    return g_string_free(text, FALSE);
+}
+
+char *gcs_dup_place(const GcsRun *run, const char *file, int64_t line) {
+    if (run->files->len < 2) return g_strdup_printf("line %" PRId64, line);
+    g_autofree char *name = g_path_get_basename(file);
+    return g_strdup_printf("%s:%" PRId64, name, line);
 }
 
 char *gcs_pause_dup_description(const GcsPause *pause) {

@@ -13,6 +13,11 @@ static inline bool gcs_collector_is_concurrent(GcsCollector collector) {
 /* The collector could not finish in the space that it had. */
 bool gcs_pause_failed(const GcsPause *pause);
 
+/* The warm-up is the first tenth of a JVM's life, and at most five minutes. A log that starts later has none. */
+double gcs_warm_up_end_s(const GcsRun *run);
+/* The index of the first pause after it. Without time stamps, the warm-up is the first tenth of the pauses. */
+size_t gcs_first_warm_pause(const GcsRun *run);
+
 typedef struct {
     double from_s, to_s; /* NaN without time stamps or pauses */
     double paused_ms, paused_percent;
@@ -26,6 +31,10 @@ GcsWindow gcs_worst_window(const GcsRun *run, size_t first, double length_s);
 GcsShortText gcs_format_date_at(const GcsRun *run, double time_s);
 /* The date, or else "12.345 s". */
 GcsShortText gcs_format_moment(const GcsRun *run, double time_s);
+/* "2026-01-05 10:00:00 to 10:20:31 (uptime 12.3 s to 1243 s)", or what the log has of that. */
+char *gcs_dup_time_range(const GcsRun *run, double from_s, double to_s);
+/* "line 12", or "gc.log.3:12" in a run of several files. */
+char *gcs_dup_place(const GcsRun *run, const char *file, int64_t line);
 /* "Full GC (System.gc()), 412 ms, 1.20 GB -> 800 MB". */
 char *gcs_pause_dup_description(const GcsPause *pause);
 /* "G1", "Parallel"; NULL when unknown. */

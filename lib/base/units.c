@@ -160,3 +160,9 @@ GcsShortText gcs_format_timestamp(double epoch_ms) {
     g_autofree char *seconds = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S");
     return short_text("%s.%03dZ", seconds, (int)(ms % 1000));
 }
+
+GcsShortText gcs_format_counted(double count, const char *noun) {
+    GcsShortText out;
+    g_snprintf(out.text, sizeof out.text, "%s %s%s", gcs_format_count(count).text, noun, count == 1 ? "" : "s");
+    return out;
+}

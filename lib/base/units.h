@@ -32,3 +32,5 @@ GcsShortText gcs_format_count(double count);        /* 1,234,567 */
 GcsShortText gcs_format_percent(double percent);    /* 12.3%, 99.95% */
 GcsShortText gcs_format_number(double number);      /* three significant digits, or more before the point */
 GcsShortText gcs_format_timestamp(double epoch_ms); /* 2026-01-05T10:00:00.123Z */
+/* "1 pause", "1,200 pauses": for a noun whose plural ends in s. */
+GcsShortText gcs_format_counted(double count, const char *noun);

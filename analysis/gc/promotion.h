@@ -1,0 +1,23 @@
+/* What young collections move to the old generation, and what becomes of it. */
+#pragma once
+
+#include "lib/model/gc_run.h"
+
+typedef struct {
+    size_t count; /* young collections that state what they promoted */
+    double allocated_bytes, promoted_bytes;
+    /* The share of the promoted bytes that died by the last point of the live set; NaN when there is none. */
+    double died_percent;
+    const GcsPause *first, *last, *largest;
+} GcsPromotion;
+
+/* Of the pauses from index `first` on. */
+GcsPromotion gcs_promotion_of(const GcsRun *run, size_t first);
+
+typedef struct {
+    double mean_bytes;       /* in the survivor space at this age, after a collection */
+    double survival_percent; /* of those, the share that reaches the next age; NaN where promotion hides it */
+} GcsAgeSurvival;
+
+/* Fills `ages[1]` to `ages[GCS_MAX_AGE]`, and gives the highest age that was seen, or 0. */
+unsigned gcs_survival_by_age(const GcsRun *run, size_t first, GcsAgeSurvival *ages);

@@ -1,0 +1,302 @@
+/* Rules about the live set: it grows, it hardly fits, or it rattles in the heap. */
+#include "analysis/gc/rules/rules.h"
+#include "analysis/gc/trend.h"
+#include "lib/base/stats.h"
+
+static const double HEAP_PER_LIVE = 3; /* the heap that is advised, in live sets */
+static const char NO_LIVE_SET[] = "the log has no collection of the old generation";
+
+static bool is_up_to(const GcsEvent *event, const GcsEvent *point) {
+    return isnan(point->time_s) ? event->file != point->file || event->line <= point->line
+                                : event->time_s <= point->time_s;
+}
+
+/* Every live point, placed by the bytes allocated up to it. */
+static GArray *sample_live_set(const GcsCase *of) {
+    const GcsRun *run = of->run;
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(GcsSample));
+    bool has_allocation = gcs_metric(of, GCS_METRIC_ALLOCATED_BYTES) > 0;
+    double allocated = 0;
+    for (size_t i = 0, pause = 0, cycle = 0; i < run->live_point_count; i++) {
+        const GcsEvent *at = &run->live_points[i].at;
+        for (; pause < run->pause_count && is_up_to(&run->pauses[pause].at, at); pause++)
+            allocated += fmax(run->pauses[pause].allocated_bytes, 0);
+        for (; cycle < run->cycle_count && is_up_to(&run->cycles[cycle].at, at); cycle++)
+            allocated += fmax(run->cycles[cycle].allocated_bytes, 0);
+        GcsSample sample = {has_allocation ? allocated + (double)i : (double)i, run->live_points[i].bytes, at};
+        g_array_append_val(samples, sample);
+    }
+    return samples;
+}
+
+/* The trend of the last stretch without a gap that has enough points. A JVM that thrashes spends its time at the end,
+ * so the warm-up also ends with the first tenth of the allocation. */
+static GcsTrend find_trend(const GcsCase *of, const GArray *samples, double least_growth) {
+    const GcsSample *all = (const GcsSample *)(void *)samples->data;
+    double warm_progress = gcs_metric(of, GCS_METRIC_ALLOCATED_BYTES) / 10;
+    size_t first = 0, least_points = (size_t)gcs_limit(of, "points");
+    while (first < samples->len && !gcs_is_after_warm_up(of, all[first].at) && !(all[first].progress > warm_progress))
+        first++;
+    GcsTrend trend = {.shape = GCS_TREND_TOO_FEW};
+    for (size_t end = samples->len, start = end; end > first && trend.shape == GCS_TREND_TOO_FEW; end = start) {
+        while (start > first && all[start - 1].at->segment == all[end - 1].at->segment) start--;
+        trend = gcs_trend_of(all + start, end - start, least_points, least_growth);
+    }
+    return trend;
+}
+
+/* An application that loads its data and then idles allocates nearly all while it loads. */
+static bool has_long_been_level(const GcsCase *of, const GArray *samples, const GcsTrend *trend) {
+    const GcsSample *all = (const GcsSample *)(void *)samples->data, *last = &all[samples->len - 1];
+    if (last->bytes > 0.7 * of->ceiling_bytes) return false;
+    double half_s = (trend->first.at->time_s + last->at->time_s) / 2;
+    const GcsSample *earlier = last;
+    while (earlier > all && earlier->at->time_s > half_s) earlier--;
+    return last - earlier >= 2 && last->bytes - earlier->bytes < 0.1 * trend->growth_bytes;
+}
+
+/* What young collections leave bounds the live set from above: if that hardly grows, nothing leaks. */
+static GcsRuleOutcome judge_without_points(const GcsCase *of, GcsFinding *finding, double least_growth) {
+    double lowest = NAN, last = NAN, count = 0;
+    for (const GcsPause *pause = of->warm; pause < of->end; pause++) {
+        double after = pause->space[GCS_SPACE_HEAP].after;
+        if (isnan(after) || pause->kind > GCS_PAUSE_FULL) continue;
+        lowest = fmin(lowest, last = after);
+        count++;
+    }
+    if (count >= gcs_limit(of, "points") && last - lowest < least_growth) return GCS_RULE_CLEAR;
+    if (!gcs_run_has(of->run, GCS_NEED_HEAP_SIZES)) return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);
+    return gcs_cannot_tell(finding, of->run->live_point_count ? "the log has too few collections of the old generation"
+                                                              : NO_LIVE_SET);
+}
+
+static void cite_live(GcsFinding *finding, const GcsEvent *at, double bytes) {
+    gcs_cite(finding, at, "live set %s", BYTES(bytes));
+}
+
+static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const GcsTrend *trend) {
+    double rate = trend->bytes_per_s > 0 ? trend->bytes_per_s : NAN;
+    double span_s = trend->last.at->time_s - trend->first.at->time_s;
+    double fill = 100 * trend->last.bytes / of->max_bytes, left_s = fmax(of->max_bytes - trend->last.bytes, 0) / rate;
+    bool is_full = fill >= 90;
+    if (isnan(of->max_bytes)) left_s = NAN;
+    gcs_fire(finding, gcs_critical_if(fill >= gcs_limit(of, "critical_fill")), "The live set grew from %s to %s%s%s%s.",
+             BYTES(trend->first.bytes), BYTES(trend->last.bytes), span_s > 0 ? " in " : "",
+             span_s > 0 ? SECONDS(span_s) : "", is_full ? "" : " and is still rising");
+    bool is_fast = span_s < 600;
+    if (isfinite(rate))
+        gcs_say(finding, "It gains %s %s.", BYTES(is_fast ? rate : rate * 3600), is_fast ? "a second" : "an hour");
+    if (is_full)
+        gcs_say(finding, "The heap of %s is full.", BYTES(of->max_bytes));
+    else if (isfinite(left_s))
+        gcs_say(finding, "At that rate the heap of %s is full %s after the last point.", BYTES(of->max_bytes),
+                SECONDS(left_s));
+    gcs_figure(finding, "growth_bytes", gcs_bytes(trend->growth_bytes));
+    gcs_figure(finding, "growth_bytes_per_s", gcs_bytes_per_s(rate));
+    gcs_figure(finding, "live_set_bytes", gcs_bytes(trend->last.bytes));
+    gcs_figure(finding, "time_left_s", gcs_seconds(left_s));
+    gcs_figure(finding, "points", gcs_count((double)trend->count));
+    cite_live(finding, trend->first.at, trend->first.bytes);
+    cite_live(finding, trend->middle.at, trend->middle.bytes);
+    cite_live(finding, trend->last.at, trend->last.bytes);
+    gcs_widen(finding, of->run->end_s);
+    finding->explains_nothing = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) < 0.55 * of->ceiling_bytes;
+    gcs_next(finding, "Take a heap dump (jcmd PID GC.heap_dump FILE) and give it to 'gcsift report' with this log, to "
+                      "name the field. A larger heap only delays the failure.");
+    if (of->run->info.from_launch && of->run->end_s < 600)
+        gcs_next(finding, "The JVM was only %s old, so check that it was not still loading its data.",
+                 SECONDS(of->run->end_s));
+    gcs_advise(of, finding, "-XX:+HeapDumpOnOutOfMemoryError");
+    return GCS_RULE_FIRED;
+}
+
+static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
+    if (of->collector == GCS_COLLECTOR_EPSILON) return GCS_RULE_NOT_APPLICABLE;
+    g_autoptr(GArray) samples = sample_live_set(of);
+    /* In a heap far larger than the application, a live set that doubles is enough. */
+    double start = of->run->live_point_count ? gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) / 2 : 0;
+    double least_growth =
+        fmin(gcs_limit(of, "growth") / 100 * of->ceiling_bytes, fmax(start, gcs_limit(of, "doubled_growth")));
+    GcsTrend trend = find_trend(of, samples, least_growth);
+    if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_points(of, finding, least_growth);
+    if (trend.shape != GCS_TREND_RISING || has_long_been_level(of, samples, &trend)) return GCS_RULE_CLEAR;
+    return report_leak(of, finding, &trend);
+}
+
+const GcsRule gcs_rule_heap_leak = {
+    .id = "heap-leak",
+    .title = "The live set keeps growing, as in a memory leak",
+    .meaning = "What stays reachable after the old generation is collected goes up and does not level off. Sooner or "
+               "later the heap is full.",
+    .judged = "On the live set after the warm-up, against the bytes allocated so far. The lowest point of each stretch "
+              "counts, the slope is the median of all pairs, and the last third must still rise. With too few points "
+              "the rule clears a run only if even the use after young collections stays level.",
+    .look_alikes = "A cache that fills and levels off, one step, waves, and the rising use after young collections "
+                   "that every healthy JVM shows.",
+    .advice = "Take a heap dump, or two some time apart, to find the field that holds the growth.",
+    .thresholds = GCS_THRESHOLDS(
+        {"points", GCS_VALUE_COUNT, 5, "points of the live set that a trend needs"},
+        {"growth", GCS_VALUE_PERCENT, 10, "growth, as a share of the maximum heap"},
+        {"doubled_growth", GCS_VALUE_BYTES, 64 << 20, "growth that is enough in any heap, if the live set has doubled"},
+        {"critical_fill", GCS_VALUE_PERCENT, 70, "share of the heap that makes it critical"}),
+    .judge = judge_leak,
+};
+
+/* The points at which the live set left too little room. */
+typedef struct {
+    const GcsLivePoint *first, *last;
+    size_t count, judged;
+    double bytes; /* their median */
+} Squeeze;
+
+static Squeeze find_squeeze(const GcsCase *of, double limit_bytes) {
+    const GcsRun *run = of->run;
+    Squeeze squeeze = {0};
+    double exact = NAN; /* concurrent collections count garbage too, so a full one overrules them */
+    for (size_t i = 0; i < run->live_point_count; i++)
+        if (run->live_points[i].source == GCS_LIVE_FULL) exact = fmax(exact, run->live_points[i].bytes);
+    g_autofree double *sizes = g_new(double, run->live_point_count);
+    for (size_t i = 0; i < run->live_point_count; i++) {
+        const GcsLivePoint *point = &run->live_points[i];
+        if (point->source != GCS_LIVE_FULL && isfinite(exact) && of->collector != GCS_COLLECTOR_ZGC) continue;
+        squeeze.judged++;
+        double bytes = gcs_live_set_at(run, i);
+        if (!(bytes > limit_bytes)) continue;
+        if (!squeeze.first) squeeze.first = point;
+        squeeze.last = point;
+        sizes[squeeze.count++] = bytes;
+    }
+    squeeze.bytes = gcs_median(sizes, squeeze.count);
+    return squeeze;
+}
+
+/* The old generation's size counts only once the heap can grow no further. */
+static double find_old_limit(const GcsCase *of) {
+    if (of->collector == GCS_COLLECTOR_G1 || gcs_collector_is_concurrent(of->collector)) return NAN;
+    double old = gcs_peak_capacity(of, GCS_SPACE_OLD);
+    bool can_grow =
+        gcs_metric(of, GCS_METRIC_HEAP_COMMITTED_PEAK_BYTES) < 0.75 * of->max_bytes && old < 0.65 * of->max_bytes;
+    return can_grow ? NAN : old;
+}
+
+/* A JVM expands a heap that a full GC leaves crowded, so one that stays the same size is at its maximum. */
+static bool is_ceiling_firm(const GcsCase *of, const GcsTally *forced) {
+    if (isfinite(of->max_bytes)) return true;
+    GcsSpaceId space = isfinite(gcs_peak_capacity(of, GCS_SPACE_OLD)) && of->collector != GCS_COLLECTOR_G1
+                           ? GCS_SPACE_OLD
+                           : GCS_SPACE_HEAP;
+    double peak = gcs_peak_capacity(of, space), at_peak = 0;
+    for (const GcsPause *pause = forced->first; pause && pause <= forced->last; pause++)
+        at_peak += gcs_is_forced_full(pause) && pause->space[space].capacity > 0.98 * peak;
+    return at_peak >= 2 || gcs_metric(of, GCS_METRIC_STALL_COUNT) + gcs_metric(of, GCS_METRIC_FAILED_GC_COUNT) > 0;
+}
+
+static void describe_pressure(const GcsCase *of, GcsFinding *finding, const GcsTally *forced) {
+    double stalls = gcs_metric(of, GCS_METRIC_STALL_COUNT), failed = gcs_metric(of, GCS_METRIC_FAILED_GC_COUNT);
+    if (forced->count)
+        gcs_say(finding, "That forced %s, %s in all.", COUNTED(forced->count, "full GC"), MS(forced->total_ms));
+    else if (stalls)
+        gcs_say(finding, "Threads waited for memory %s.", COUNTED(stalls, "time"));
+    else if (failed)
+        gcs_say(finding, "%s ran out of room.", COUNTED(failed, "collection"));
+    else
+        gcs_say(finding, "Pauses take %s of the time.", PERCENT(100 - gcs_metric(of, GCS_METRIC_THROUGHPUT_PERCENT)));
+    if (forced->longest) gcs_cite_pause(finding, forced->longest);
+}
+
+static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
+    if (gcs_case_has_fault(of, "heap-leak")) return GCS_RULE_CLEAR;
+    GcsTally forced = gcs_tally_where(of, of->first, gcs_is_forced_full);
+    bool is_pressed = forced.count || gcs_metric(of, GCS_METRIC_STALL_COUNT) ||
+                      gcs_metric(of, GCS_METRIC_FAILED_GC_COUNT) ||
+                      100 - gcs_metric(of, GCS_METRIC_THROUGHPUT_PERCENT) > gcs_limit(of, "paused");
+    if (!is_pressed) return GCS_RULE_CLEAR;
+    if (isnan(of->ceiling_bytes)) return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);
+    double old = find_old_limit(of), heap_limit = gcs_limit(of, "fill") / 100 * of->ceiling_bytes;
+    Squeeze squeeze = find_squeeze(of, fmin(heap_limit, gcs_limit(of, "old_fill") / 100 * old));
+    if (squeeze.count < (squeeze.judged == 1 && forced.count ? 1 : 2)) return GCS_RULE_CLEAR;
+    if (!is_ceiling_firm(of, &forced)) return gcs_lacks(of, finding, GCS_NEED_MAX_HEAP);
+    bool is_old = squeeze.bytes <= heap_limit;
+    double room = is_old ? old : of->ceiling_bytes;
+    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s fills %s of the %s of %s.",
+             2 * squeeze.count < squeeze.judged ? "At its peaks, the" : "The", BYTES(squeeze.bytes),
+             PERCENT(fmin(100, 100 * squeeze.bytes / room)), is_old ? "old generation" : "heap", BYTES(room));
+    describe_pressure(of, finding, &forced);
+    cite_live(finding, &squeeze.first->at, squeeze.first->bytes);
+    cite_live(finding, &squeeze.last->at, squeeze.last->bytes);
+    gcs_figure(finding, "live_set_bytes", gcs_bytes(squeeze.bytes));
+    gcs_figure(finding, "heap_bytes", gcs_bytes(of->ceiling_bytes));
+    gcs_figure(finding, "forced_full_gc_count", gcs_count(forced.count));
+    if (squeeze.bytes < 0.4 * of->ceiling_bytes) {
+        gcs_next(finding, "The young generation takes the room: give two thirds of the heap to the old one.");
+        gcs_advise_size(of, finding, "-Xmn", of->ceiling_bytes / 3);
+    } else {
+        gcs_next(finding, "Give it a heap of about three times the live set, or make it keep less.");
+        gcs_advise_heap(of, finding, HEAP_PER_LIVE * squeeze.bytes);
+    }
+    if (gcs_diagnosis_outcome(of->diagnosis, "heap-leak")->outcome == GCS_RULE_CANNOT_TELL)
+        gcs_next(finding, "The log is too short to rule out a leak.");
+    return GCS_RULE_FIRED;
+}
+
+const GcsRule gcs_rule_heap_too_small = {
+    .id = "heap-too-small",
+    .title = "The heap is too small for the live set",
+    .meaning = "The data that the application keeps leaves the collector too little room, so it runs often and frees "
+               "little.",
+    .judged = "The live set is above a share of the maximum heap or of the old generation at two points or more, and "
+              "there are forced full GCs, failed collections, stalls or much time in pauses. Where the log does not "
+              "state the maximum, a committed size that no longer grows stands for it.",
+    .look_alikes = "A live set that keeps rising, a heap that is full before a collection, and a heap that can still "
+                   "grow.",
+    .advice = "Set -Xmx or MaxRAMPercentage for about three times the live set, and leave the container room for "
+              "memory outside the heap.",
+    .thresholds = GCS_THRESHOLDS({"fill", GCS_VALUE_PERCENT, 70, "live set, as a share of the maximum heap"},
+                                 {"old_fill", GCS_VALUE_PERCENT, 85, "or as a share of the old generation"},
+                                 {"paused", GCS_VALUE_PERCENT, 5, "time in pauses that counts as pressure"}),
+    .judge = judge_too_small,
+};
+
+static GcsRuleOutcome judge_oversized(const GcsCase *of, GcsFinding *finding) {
+    double live = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES);
+    double paused = 100 - gcs_metric(of, GCS_METRIC_THROUGHPUT_PERCENT);
+    if (!(of->ceiling_bytes >= gcs_limit(of, "heap")) || paused >= gcs_limit(of, "paused") ||
+        live >= gcs_limit(of, "fill") / 100 * of->ceiling_bytes || gcs_case_has_fault(of, "heap-leak") ||
+        gcs_metric(of, GCS_METRIC_STALL_COUNT) + gcs_metric(of, GCS_METRIC_FAILED_GC_COUNT) > 0)
+        return GCS_RULE_CLEAR;
+    if (isnan(paused)) return gcs_lacks(of, finding, GCS_NEED_TIMES);
+    if (of->run->covered_s < gcs_limit(of, "duration")) return gcs_cannot_tell(finding, "the log is too short");
+    const GcsLivePoint *peak = NULL;
+    for (size_t i = 0; i < of->run->live_point_count; i++)
+        if (gcs_live_set_at(of->run, i) == live) peak = &of->run->live_points[i];
+    if (!peak || !gcs_is_after_warm_up(of, &of->run->live_points[of->run->live_point_count - 1].at))
+        return gcs_cannot_tell(finding, NO_LIVE_SET);
+    /* The young generation, or a concurrent collector's headroom, must hold some seconds of allocation. */
+    double enough = fmax(4 * live + 5 * fmax(gcs_metric(of, GCS_METRIC_ALLOCATION_BYTES_PER_S), 0), 256.0 * GCS_MIB);
+    if (enough > 0.7 * of->ceiling_bytes) return GCS_RULE_CLEAR;
+    gcs_fire(finding, GCS_SEVERITY_INFO,
+             "The live set peaks at %s, %s of the heap of %s, and pauses take %s of the time.", BYTES(live),
+             PERCENT(100 * live / of->ceiling_bytes), BYTES(of->ceiling_bytes), PERCENT(paused));
+    cite_live(finding, &peak->at, live);
+    gcs_figure(finding, "live_set_peak_bytes", gcs_bytes(live));
+    gcs_next(finding, "If this log covers the peak load, a smaller heap saves memory.");
+    if (of->run->info.heap_initial_bytes > enough || isnan(of->run->info.heap_initial_bytes))
+        gcs_advise_size(of, finding, "-Xms", enough);
+    gcs_advise_size(of, finding, "-Xmx", enough);
+    if (gcs_jvm_flags_bytes(of->flags, "MaxNewSize", 0) > enough / 2) gcs_advise_size(of, finding, "-Xmn", enough / 3);
+    return GCS_RULE_FIRED;
+}
+
+const GcsRule gcs_rule_heap_oversized = {
+    .id = "heap-oversized",
+    .title = "The heap is much larger than the application needs",
+    .meaning = "Memory could be given back at little cost. This is only ever a note.",
+    .judged = "In a long log of a large heap, the peak live set is a small share and pauses take little time.",
+    .look_alikes = "Short logs, logs with no live set after the warm-up, and headroom that heavy allocation uses.",
+    .advice = "Set -Xmx to about four times the peak live set. G1PeriodicGCInterval returns idle memory under G1.",
+    .thresholds = GCS_THRESHOLDS({"fill", GCS_VALUE_PERCENT, 15, "peak live set, as a share of the maximum heap"},
+                                 {"heap", GCS_VALUE_BYTES, 2.0 * GCS_GIB, "smallest heap that is judged"},
+                                 {"paused", GCS_VALUE_PERCENT, 1, "most time in pauses"},
+                                 {"duration", GCS_VALUE_SECONDS, 3600, "shortest log that is judged"}),
+    .judge = judge_oversized,
+};

@@ -1,0 +1,57 @@
+/* The rule about the log itself. It comes last, since it asks the others what they lacked. */
+#include "analysis/gc/rules/rules.h"
+
+/* The recommended flags leave out the costly details that only one rule needs. */
+static bool is_usual(const GcsCase *of, const char *logging) {
+    return logging && !g_str_equal(logging, gcs_need_flags(GCS_NEED_TLABS, of->run)) &&
+           !g_str_equal(logging, gcs_need_flags(GCS_NEED_REFERENCES, of->run));
+}
+
+static void describe_holes(const GcsCase *of, GcsFinding *finding) {
+    const GcsRun *run = of->run;
+    if (run->gap_count) {
+        gcs_say(finding, "The log has %s, which no rate or trend spans.", COUNTED(run->gap_count, "gap"));
+        gcs_cite(finding, &run->gaps[0].at, "the log resumes here");
+    }
+    if (run->unread_line_count) {
+        gcs_say(finding, "%s could not be read: see the view unread_lines.",
+                COUNTED(run->unread_line_count, "GC line"));
+        gcs_cite(finding, &run->unread_lines[0].at, "not understood");
+    }
+    const GcsNotice *dropped = gcs_find_notice(of, GCS_NOTICE_MESSAGES_DROPPED, NULL);
+    if (dropped) {
+        gcs_say(finding, "Asynchronous logging dropped lines: raise -XX:AsyncLogBufferSize.");
+        gcs_cite(finding, &dropped->at, "%s dropped", COUNTED(dropped->count, "message"));
+    }
+}
+
+static GcsRuleOutcome judge_detail(const GcsCase *of, GcsFinding *finding) {
+    g_autoptr(GString) rules = g_string_new(NULL);
+    for (guint i = 0; i < of->diagnosis->outcomes->len; i++) {
+        const GcsFinding *other = of->diagnosis->outcomes->pdata[i];
+        if (other->outcome == GCS_RULE_CANNOT_TELL && is_usual(of, other->logging))
+            g_string_append_printf(rules, "%s%s", rules->len ? ", " : "", other->rule->id);
+    }
+    if (of->run->info.format == GCS_LOG_SIMULATED) return GCS_RULE_NOT_APPLICABLE;
+    if (rules->len) gcs_say(finding, "The log lacks the detail to judge %s.", rules->str);
+    describe_holes(of, finding);
+    if (!finding->summary) return GCS_RULE_CLEAR;
+    finding->severity = GCS_SEVERITY_INFO;
+    finding->from_s = finding->to_s = NAN;
+    gcs_next(finding, rules->len ? "Log with these flags; a shell needs them in quotes."
+                                 : "Give all the files that the JVM wrote, unchanged.");
+    g_auto(GStrv) options = g_strsplit(rules->len ? gcs_recommended_logging(of->run) : "", " ", -1);
+    for (char **option = options; *option; option++) gcs_append_option(&finding->flags, *option);
+    return GCS_RULE_FIRED;
+}
+
+const GcsRule gcs_rule_log_detail_missing = {
+    .id = "log-detail-missing",
+    .title = "The log leaves things out",
+    .meaning = "Some rules cannot run, or parts of the log are missing. This is only ever a note.",
+    .judged = "By the rules that cannot tell for lack of usual logging flags, and by gaps, dropped messages and lines "
+              "that were not understood.",
+    .look_alikes = "A quiet JVM with no collection, and figures that the collector never prints.",
+    .advice = "Log with the flags that the finding gives. They cost little and suit production.",
+    .judge = judge_detail,
+};

@@ -1,0 +1,165 @@
+/* Rules about the room for classes: Metaspace, or PermGen before JDK 8. */
+#include "analysis/gc/rules/rules.h"
+#include "analysis/gc/trend.h"
+
+static const char *space_name(const GcsCase *of) { return of->run->info.has_permgen ? "PermGen" : "Metaspace"; }
+
+static void add_sample(const GcsCase *of, GArray *samples, const GcsEvent *at, double bytes) {
+    if (isnan(bytes) || !gcs_is_after_warm_up(of, at)) return;
+    if (samples->len && g_array_index(samples, GcsSample, samples->len - 1).at->segment != at->segment)
+        g_array_set_size(samples, 0);
+    GcsSample sample = {isnan(at->time_s) ? samples->len : at->time_s, bytes, at};
+    g_array_append_val(samples, sample);
+}
+
+/* The use after each collection that unloads classes. A remark does, and the next pause tells what it left. */
+static GArray *sample_after_unloading(const GcsCase *of) {
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(GcsSample));
+    if (gcs_collector_is_concurrent(of->collector)) {
+        for (size_t i = 0; i < of->run->cycle_count; i++)
+            if (of->run->cycles[i].kind == GCS_CYCLE_WHOLE)
+                add_sample(of, samples, &of->run->cycles[i].at, of->run->cycles[i].metaspace.after);
+        return samples;
+    }
+    bool has_unloaded = false;
+    for (const GcsPause *pause = of->first; pause < of->end; pause++) {
+        has_unloaded |= pause->kind == GCS_PAUSE_FULL || pause->kind == GCS_PAUSE_REMARK;
+        if (!has_unloaded || isnan(pause->space[GCS_SPACE_METASPACE].after)) continue;
+        add_sample(of, samples, &pause->at, pause->space[GCS_SPACE_METASPACE].after);
+        has_unloaded = false;
+    }
+    return samples;
+}
+
+/* Growth brings on the collections that measure it, so a long time without one means that it has stopped. */
+static bool has_stopped(const GcsCase *of, const GcsTrend *trend) {
+    return of->run->end_s - trend->last.at->time_s > 1.5 * (trend->last.at->time_s - trend->first.at->time_s);
+}
+
+static GcsRuleOutcome judge_without_trend(const GcsCase *of, GcsFinding *finding) {
+    if (!gcs_tally_caused(of, of->warm, GCS_CAUSE_METADATA).count && gcs_run_has(of->run, GCS_NEED_CAUSES) &&
+        !gcs_run_has(of->run, GCS_NEED_METASPACE_SIZES) && !gcs_jvm_flags_has(of->flags, "MetaspaceSize"))
+        return GCS_RULE_CLEAR;
+    if (!gcs_run_has(of->run, GCS_NEED_METASPACE_SIZES)) return gcs_lacks(of, finding, GCS_NEED_METASPACE_SIZES);
+    double lowest = NAN;
+    for (const GcsPause *pause = of->warm; pause < of->end; pause++)
+        lowest = fmin(lowest, pause->space[GCS_SPACE_METASPACE].after);
+    double growth = gcs_metric(of, GCS_METRIC_METASPACE_PEAK_BYTES) - fmax(lowest, 0);
+    if (growth < gcs_limit(of, "growth_bytes")) return GCS_RULE_CLEAR;
+    return gcs_cannot_tell(finding, "the log has too few collections that unload classes");
+}
+
+static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
+    g_autoptr(GArray) samples = sample_after_unloading(of);
+    const GcsSample *all = (const GcsSample *)(void *)samples->data;
+    if (!samples->len) return judge_without_trend(of, finding);
+    double least_growth = fmax(gcs_limit(of, "growth_bytes"), gcs_limit(of, "growth") / 100 * all[0].bytes);
+    GcsTrend trend = gcs_trend_of(all, samples->len, (size_t)gcs_limit(of, "points"), least_growth);
+    if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_trend(of, finding);
+    GcsTally last_ditch = gcs_tally_caused(of, of->first, GCS_CAUSE_LAST_DITCH);
+    /* At its limit it can rise no further. */
+    bool rose_to_limit =
+        last_ditch.count && trend.shape == GCS_TREND_SETTLED && trend.middle.bytes < 0.95 * trend.last.bytes;
+    if (!rose_to_limit && (trend.shape != GCS_TREND_RISING || has_stopped(of, &trend))) return GCS_RULE_CLEAR;
+    gcs_fire(finding, gcs_critical_if(last_ditch.count > 0), "%s grew from %s to %s over %s that unload classes.",
+             space_name(of), BYTES(trend.first.bytes), BYTES(trend.last.bytes), COUNTED(trend.count, "collection"));
+    if (last_ditch.first) {
+        gcs_say(finding, "It has reached its limit.");
+        gcs_cite_pause(finding, last_ditch.first);
+    }
+    gcs_cite(finding, trend.first.at, "%s holds %s", space_name(of), BYTES(trend.first.bytes));
+    gcs_cite(finding, trend.last.at, "%s holds %s", space_name(of), BYTES(trend.last.bytes));
+    gcs_widen(finding, of->run->end_s);
+    gcs_figure(finding, "growth_bytes", gcs_bytes(trend.growth_bytes));
+    gcs_figure(finding, "growth_bytes_per_s", gcs_bytes_per_s(trend.bytes_per_s));
+    gcs_next(finding, "Take a heap dump and give it to 'gcsift leaks', which finds class loaders that stay behind and "
+                      "what pins them. A higher limit only delays the failure.");
+    return GCS_RULE_FIRED;
+}
+
+const GcsRule gcs_rule_metaspace_leak = {
+    .id = "metaspace-leak",
+    .title = "Classes keep piling up",
+    .meaning = "Classes are loaded and never unloaded, most often because old class loaders stay reachable.",
+    .judged = "On the use of Metaspace or PermGen after collections that unload classes, by the same test of a trend "
+              "as heap-leak. It is critical once a collection of last resort shows that the limit is reached.",
+    .look_alikes = "Lazy loading that levels off, and level use under a limit that is too low.",
+    .advice = "Look for the classloader pattern in a heap dump, or run jcmd PID VM.classloader_stats. Set "
+              "MaxMetaspaceSize as a guard.",
+    .thresholds = GCS_THRESHOLDS({"points", GCS_VALUE_COUNT, 5, "collections that a trend needs"},
+                                 {"growth", GCS_VALUE_PERCENT, 20, "growth, as a share of the first use"},
+                                 {"growth_bytes", GCS_VALUE_BYTES, 20 << 20, "and as a size"}),
+    .judge = judge_leak,
+};
+
+static bool is_full_for_classes(const GcsPause *pause) {
+    return pause->kind == GCS_PAUSE_FULL &&
+           (pause->cause_id == GCS_CAUSE_METADATA || pause->cause_id == GCS_CAUSE_LAST_DITCH);
+}
+
+static double count_late_cycles(const GcsCase *of, GcsFinding *finding) {
+    double count = 0;
+    for (size_t i = 0; i < of->run->cycle_count && gcs_collector_is_concurrent(of->collector); i++) {
+        const GcsCycle *cycle = &of->run->cycles[i];
+        if (cycle->cause_id != GCS_CAUSE_METADATA || !gcs_is_after_warm_up(of, &cycle->at)) continue;
+        if (!count++) gcs_cite(finding, &cycle->at, "cycle (%s)", cycle->cause);
+        gcs_widen(finding, cycle->at.time_s);
+    }
+    return count;
+}
+
+static void advise_room(const GcsCase *of, GcsFinding *finding, bool is_at_limit) {
+    bool has_permgen = of->run->info.has_permgen;
+    double peak = gcs_metric(of, GCS_METRIC_METASPACE_PEAK_BYTES);
+    for (const GcsPause *pause = of->first; pause < of->end; pause++)
+        peak = fmax(peak, fmax(pause->space[GCS_SPACE_METASPACE].before, pause->space[GCS_SPACE_METASPACE].after));
+    /* The trigger is on what is committed, which small class loaders make far more than what is used. */
+    double size = fmax(isnan(peak) ? 256.0 * GCS_MIB : 2 * peak, 64.0 * GCS_MIB);
+    size = fmax(size, 2 * (double)gcs_jvm_flags_bytes(of->flags, has_permgen ? "PermSize" : "MetaspaceSize", 0));
+    const char *limit = has_permgen ? "MaxPermSize" : "MaxMetaspaceSize";
+    gcs_next(finding, is_at_limit ? "Raise the limit." : "Raise the size at which the first collection starts.");
+    gcs_advise_size(of, finding, has_permgen ? "-XX:PermSize=" : "-XX:MetaspaceSize=", size);
+    if (is_at_limit || has_permgen || (double)gcs_jvm_flags_bytes(of->flags, limit, UINT64_MAX) < size)
+        gcs_advise_size(of, finding, has_permgen ? "-XX:MaxPermSize=" : "-XX:MaxMetaspaceSize=", size);
+}
+
+static GcsRuleOutcome judge_gc(const GcsCase *of, GcsFinding *finding) {
+    if (!gcs_run_has(of->run, GCS_NEED_CAUSES))
+        return gcs_metric(of, GCS_METRIC_FULL_GC_COUNT) ? gcs_lacks(of, finding, GCS_NEED_CAUSES) : GCS_RULE_CLEAR;
+    GcsTally full = gcs_tally_where(of, of->first, is_full_for_classes);
+    bool is_at_limit = gcs_tally_caused(of, of->first, GCS_CAUSE_LAST_DITCH).count > 0;
+    if (full.last && (is_at_limit || full.count >= gcs_limit(of, "full_gcs"))) {
+        bool is_at_start = full.last < of->warm;
+        gcs_fire(finding, is_at_limit ? GCS_SEVERITY_CRITICAL : gcs_warning_if(!is_at_start),
+                 "%s %s and forced %s%s, %s in all.", space_name(of), is_at_limit ? "reached its limit" : "had to grow",
+                 COUNTED(full.count, "full GC"), is_at_start ? " during start-up" : "", MS(full.total_ms));
+        gcs_cite_tally(finding, &full);
+    } else {
+        GcsTally starts = {0};
+        for (const GcsPause *pause = of->warm; pause < of->end; pause++)
+            if (pause->cause_id == GCS_CAUSE_METADATA && pause->marks & GCS_MARK_CONCURRENT_START)
+                gcs_tally_add(&starts, pause);
+        double cycles = starts.count + count_late_cycles(of, finding);
+        if (!cycles || cycles < gcs_limit(of, "cycles")) return GCS_RULE_CLEAR;
+        bool may_be_starting = of->run->info.from_launch && of->run->end_s < 300 && cycles <= 5;
+        gcs_fire(finding, gcs_warning_if(!may_be_starting), "%s started %s after the warm-up.", space_name(of),
+                 COUNTED(cycles, "concurrent cycle"));
+        gcs_cite_tally(finding, &starts);
+    }
+    advise_room(of, finding, is_at_limit);
+    return GCS_RULE_FIRED;
+}
+
+const GcsRule gcs_rule_metaspace_gc = {
+    .id = "metaspace-gc",
+    .title = "Loading classes sets off collections",
+    .meaning = "Each time Metaspace passes its current mark, the JVM collects the whole heap to unload classes.",
+    .judged = "By full GCs or concurrent cycles with the cause Metadata GC Threshold. Those of the start-up are a "
+              "note. It is critical when the limit is reached.",
+    .look_alikes = "A few concurrent cycles while classes load at the start.",
+    .advice = "Set MetaspaceSize, the first mark, above the settled use. MaxMetaspaceSize alone does not cure it.",
+    .thresholds = GCS_THRESHOLDS({"full_gcs", GCS_VALUE_COUNT, 2, "fewest full GCs"},
+                                 {"cycles", GCS_VALUE_COUNT, 3, "or fewest cycles after the warm-up"}),
+    .explained_by = "metaspace-leak",
+    .judge = judge_gc,
+};
