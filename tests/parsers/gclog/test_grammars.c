@@ -1,0 +1,66 @@
+/* Every rule matches its own sample, and no rule before it takes the sample away. */
+#include "parsers/gclog/common_rows.h"
+#include "parsers/gclog/heap_summary.h"
+#include "parsers/gclog/legacy.h"
+#include "parsers/gclog/unified.h"
+#include "parsers/gclog/wrappers.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static void test_rules_match_their_samples(void **state) {
+    GcsGrammar *grammar = *state;
+    for (const GcsRule *rule = grammar->rules; rule < grammar->rules + grammar->count; rule++) {
+        g_autofree char *text = g_strconcat(rule->literal, rule->sample, NULL);
+        GcsMatch match;
+        if (!gcs_grammar_match(grammar, text, strlen(text), &match) || match.rule != rule)
+            fail_msg("'%s' is not its rule's", text);
+    }
+}
+
+static void test_numbers_in_any_locale(G_GNUC_UNUSED void **state) {
+    double number = 0;
+    assert_string_equal(gcs_scan_number("0,0389737 secs", &number), " secs");
+    assert_true(number == 0.0389737);
+    assert_string_equal(gcs_scan_number("12, 3", &number), ", 3");
+    assert_null(gcs_scan_number("123456789012345678901234567890", &number));
+    assert_non_null(gcs_scan_size("1,5M", &number));
+    assert_true(number == 1.5 * 1024 * 1024);
+}
+
+static void test_dates_agree_with_the_calendar(G_GNUC_UNUSED void **state) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    GcsDateCache cache = {0};
+    for (int i = 0; i < 2000; i++) {
+        gint64 seconds = g_rand_int_range(random, 0, G_MAXINT32);
+        g_autoptr(GTimeZone) zone = g_time_zone_new_offset(900 * g_rand_int_range(random, -48, 56));
+        g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(seconds), local = g_date_time_to_timezone(utc, zone);
+        g_autofree char *text = g_date_time_format(local, i % 2 ? "%FT%T.250%z" : "%FT%T,250%:z");
+        double epoch_ms = 0;
+        assert_string_equal(gcs_scan_date(text, &cache, &epoch_ms), "");
+        assert_true(epoch_ms == 1000 * (double)seconds + 250);
+    }
+}
+
+#define GRAMMAR_TEST(grammar)                                                                                          \
+    { #grammar, test_rules_match_their_samples, NULL, NULL, &(grammar) }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        GRAMMAR_TEST(gcs_prefix_grammar),
+        GRAMMAR_TEST(gcs_common_grammar),
+        GRAMMAR_TEST(gcs_console_grammar),
+        GRAMMAR_TEST(gcs_summary_title_grammar),
+        GRAMMAR_TEST(gcs_summary_row_grammar),
+        GRAMMAR_TEST(gcs_pause_grammar),
+        GRAMMAR_TEST(gcs_cycle_grammar),
+        GRAMMAR_TEST(gcs_jvm_grammar),
+        GRAMMAR_TEST(gcs_bracket_grammar),
+        GRAMMAR_TEST(gcs_word_grammar),
+        cmocka_unit_test(test_numbers_in_any_locale),
+        cmocka_unit_test(test_dates_agree_with_the_calendar),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
