@@ -152,12 +152,11 @@ static uint64_t mix(uint64_t hash, double number) {
 
 /* Made of what stands on one line of the log, so that it is the same however the log was cut or decorated. Its high
  * bits rise with time, which keeps the index's writes together. */
-static int64_t print_of(const GcsEvent *at, double gc_id, double duration_ms, const GcsOccupancy *heap) {
+static int64_t print_of(const GcsEvent *at, double gc_id, double duration_ms, unsigned kind) {
     enum { HASH_BITS = 21 };
     double stamp_ms = isnan(at->uptime_s) ? at->epoch_ms : 1000 * at->uptime_s;
     double place = isnan(gc_id) ? stamp_ms : gc_id;
-    uint64_t hash = mix(0, 1e4 * duration_ms);
-    if (!isnan(gc_id) || isnan(place)) hash = mix(mix(hash, heap->before), heap->after);
+    uint64_t hash = mix(mix(0, kind), 1e4 * duration_ms);
     if (!(place >= 0 && place < 4e12)) return (int64_t)hash;
     return (int64_t)((uint64_t)llround(place) << HASH_BITS | hash >> (64 - HASH_BITS));
 }
@@ -170,13 +169,12 @@ static void bind_detail(GcsEventRows *rows, sqlite3_stmt *insert, int first, int
 static void bind_details(GcsEventRows *rows, sqlite3_stmt *insert, int first, const GcsEvent *event) {
     if (event->type == GCS_EVENT_CYCLE) {
         const GcsCycle *cycle = (const GcsCycle *)event;
-        sqlite3_bind_int64(insert, first + PRINT, print_of(event, cycle->gc_id, cycle->duration_ms, &cycle->heap));
+        sqlite3_bind_int64(insert, first + PRINT, print_of(event, cycle->gc_id, cycle->duration_ms, cycle->kind));
         bind_detail(rows, insert, first, REFS, cycle->references, COUNT_NUMBERS(GcsReferenceStats));
     }
     if (event->type != GCS_EVENT_PAUSE) return;
     const GcsPause *pause = (const GcsPause *)event;
-    sqlite3_bind_int64(insert, first + PRINT,
-                       print_of(event, pause->gc_id, pause->duration_ms, &pause->space[GCS_SPACE_HEAP]));
+    sqlite3_bind_int64(insert, first + PRINT, print_of(event, pause->gc_id, pause->duration_ms, pause->kind));
     int ages = COUNT_NUMBERS(GcsAgeTable);
     while (pause->ages && ages > 1 && pause->ages->bytes[ages - 1] == 0) ages--;
     bind_detail(rows, insert, first, REFS, pause->references, COUNT_NUMBERS(GcsReferenceStats));

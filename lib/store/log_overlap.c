@@ -11,7 +11,7 @@ static const double SAME_STAMP_MS = 0.6, SAME_START_MS = 20;
 
 typedef struct {
     int64_t id, print;
-    double uptime_s, epoch_ms, gc_id;
+    double uptime_s, epoch_ms, gc_id, heap_before, heap_after;
     bool has_details;
 } Anchor;
 
@@ -28,7 +28,8 @@ typedef struct {
 static bool next_anchor(GcsLogDb *db, sqlite3_stmt *row, Anchor *anchor) {
     if (!gcs_log_db_step(db, row)) return false;
     *anchor = (Anchor){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), gcs_column_number(row, 2),
-                       gcs_column_number(row, 3),    gcs_column_number(row, 4),    sqlite3_column_int(row, 5)};
+                       gcs_column_number(row, 3),    gcs_column_number(row, 4),    gcs_column_number(row, 5),
+                       gcs_column_number(row, 6),    sqlite3_column_int(row, 7)};
     return true;
 }
 
@@ -40,8 +41,15 @@ static bool anchors_match(const Pair *pair, const Anchor anchors[2]) {
     bool is_exact = pair->shared_count && anchors[NEW].has_details == anchors[OLD].has_details;
     double allowed_ms = is_exact ? SAME_STAMP_MS : SAME_START_MS;
     return anchors[NEW].print == anchors[OLD].print &&
+           !islessgreater(anchors[NEW].heap_before, anchors[OLD].heap_before) &&
+           !islessgreater(anchors[NEW].heap_after, anchors[OLD].heap_after) &&
            !(1000 * fabs(anchors[NEW].uptime_s - anchors[OLD].uptime_s) > allowed_ms) &&
            !(has_own_dates(pair) && fabs(anchors[NEW].epoch_ms - anchors[OLD].epoch_ms) > allowed_ms + 1);
+}
+
+static bool step_both(Pair *pair, sqlite3_stmt *const rows[2], Anchor anchors[2]) {
+    for (int side = NEW; side <= OLD; side++) pair->ends_last[side] = next_anchor(pair->db, rows[side], &anchors[side]);
+    return pair->ends_last[NEW] && pair->ends_last[OLD];
 }
 
 /* Whether the pieces run together from these two events on. */
@@ -51,10 +59,10 @@ static bool walk(Pair *pair, const int64_t ids[2]) {
     for (int side = NEW; side <= OLD; side++) {
         int64_t piece_id = pair->pieces[side]->id;
         before[side] = gcs_count_events(pair->db, pair->table, gcs_first_id(piece_id), ids[side] - 1, 2);
-        g_autofree char *sql = g_strdup_printf(
-            "SELECT id, print, uptime_s, epoch_ms, gc_id, coalesce(old_before, metaspace_before) NOTNULL"
-            " FROM %s AS side%d WHERE id BETWEEN ? AND ? ORDER BY id",
-            pair->table, side);
+        g_autofree char *sql = g_strdup_printf("SELECT id, print, uptime_s, epoch_ms, gc_id, heap_before, heap_after,"
+                                               " coalesce(old_before, metaspace_before) NOTNULL"
+                                               " FROM %s AS side%d WHERE id BETWEEN ? AND ? ORDER BY id",
+                                               pair->table, side);
         rows[side] = GCS_LOG_QUERY(pair->db, sql, ids[side], gcs_last_id(piece_id));
     }
     /* Only an excerpt's first record may differ, for being cut. */
@@ -65,15 +73,18 @@ static bool walk(Pair *pair, const int64_t ids[2]) {
     pair->starts_first[OLD] = before[OLD] > before[NEW];
     for (int side = NEW; side <= OLD; side++)
         if (pair->starts_first[side] && pair->pieces[!side]->info.from_launch) return false;
-    for (pair->shared_count = 0;; pair->shared_count++) {
-        Anchor anchors[2];
-        for (int side = NEW; side <= OLD; side++)
-            pair->ends_last[side] = next_anchor(pair->db, rows[side], &anchors[side]);
-        if (!pair->ends_last[NEW] || !pair->ends_last[OLD]) return pair->shared_count > 0;
-        if (!anchors_match(pair, anchors)) return false;
+    Anchor anchors[2];
+    for (pair->shared_count = 0; step_both(pair, rows, anchors); pair->shared_count++) {
+        if (!anchors_match(pair, anchors)) {
+            /* A legacy record that was cut may have been read on into a file that does not follow it. */
+            bool opens_alike = isnan(anchors[NEW].gc_id) && anchors[NEW].uptime_s == anchors[OLD].uptime_s;
+            return pair->shared_count && opens_alike && !step_both(pair, rows, anchors) &&
+                   pair->ends_last[NEW] != pair->ends_last[OLD];
+        }
         pair->last[NEW] = anchors[NEW];
         pair->last[OLD] = anchors[OLD];
     }
+    return pair->shared_count > 0;
 }
 
 #define NEAR_IN_TIME                                                                                                   \
@@ -121,17 +132,21 @@ static bool find_by_anchors(Pair *pair, bool new_begins_inside) {
     return pair->pieces[OLD];
 }
 
+#define ONE_IS_BARE                                                                                                    \
+    "(?2 OR NOT EXISTS (SELECT 1 FROM _opening WHERE id BETWEEN piece_id << 32 AND (piece_id + 1 << 32) - 1))"
+
 /* A piece with no collection yet is the same as, or the beginning of, one that opens with the same line. Without a date
- * on that line, only the name tells two JVMs apart. */
-static bool find_by_opening_line(Pair *pair) {
+ * on that line, only the name tells two JVMs apart. A legacy header has no stamp at all. */
+static bool find_by_opening_line(Pair *pair, int64_t last_stored_id) {
     GcsLogDb *db = pair->db;
     const GcsRunInfo *info = &pair->pieces[NEW]->info;
-    bool is_dated = !isnan(info->first_epoch_ms);
-    g_autofree char *sql = g_strdup_printf(
-        "SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND %s AND first_uptime_s IS ?5 AND (?2 OR NOT EXISTS"
-        " (SELECT 1 FROM _opening WHERE id BETWEEN piece_id << 32 AND (piece_id + 1 << 32) - 1))",
-        is_dated ? "first_epoch_ms = ?4" : "series = ?3 AND first_epoch_ms IS ?4");
+    const char *sql =
+        "SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND series = ?3"
+        " AND (first_uptime_s IS ?5 AND first_epoch_ms IS ?4"
+        "  OR coalesce(first_uptime_s, first_epoch_ms) ISNULL AND piece_id <= ?6) AND " ONE_IS_BARE
+        " UNION SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND first_epoch_ms = ?4 AND " ONE_IS_BARE;
     sqlite3_stmt *row = GCS_LOG_QUERY(db, sql, info->opening_hash, !pair->table);
+    sqlite3_bind_int64(row, 6, last_stored_id);
     sqlite3_bind_text(row, 3, info->series, -1, SQLITE_TRANSIENT);
     sqlite3_bind_double(row, 4, info->first_epoch_ms);
     sqlite3_bind_double(row, 5, info->first_uptime_s);
@@ -224,10 +239,10 @@ static bool resolve(Pair *pair) {
     return loser == NEW;
 }
 
-GcsOverlap gcs_overlap_remove(GcsLogDb *db, GcsStoredPiece *piece, int64_t *pause_count) {
+GcsOverlap gcs_overlap_remove(GcsLogDb *db, GcsStoredPiece *piece, int64_t last_stored_id, int64_t *pause_count) {
     Pair pair = {.db = db, .table = gcs_stored_piece_anchors(db, piece->id), .pieces = {piece, NULL}};
     bool is_found = (pair.table && (find_by_anchors(&pair, true) || find_by_anchors(&pair, false))) ||
-                    (piece->info.opening_hash && find_by_opening_line(&pair));
+                    (piece->info.opening_hash && find_by_opening_line(&pair, last_stored_id));
     g_autoptr(GcsStoredPiece) old = pair.pieces[OLD];
     if (!is_found || db->error) return (GcsOverlap){0};
     GcsOverlap overlap = {old->run_id, resolve(&pair)};

@@ -10,5 +10,6 @@ typedef struct {
 } GcsOverlap;
 
 /* Finds one stored piece that overlaps the new `piece`, whose events are in their tables, and deletes or cuts one or
- * both. `pause_count` gets the number of pauses that it deleted added to it. */
-GcsOverlap gcs_overlap_remove(GcsLogDb *db, GcsStoredPiece *piece, int64_t *pause_count);
+ * both. It adds the number of pauses that it deleted to `pause_count`. Pieces up to `last_stored_id` are from earlier
+ * ingests. */
+GcsOverlap gcs_overlap_remove(GcsLogDb *db, GcsStoredPiece *piece, int64_t last_stored_id, int64_t *pause_count);

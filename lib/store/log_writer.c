@@ -38,7 +38,7 @@ struct GcsLogWriter {
     /* The writing thread's. */
     GcsLogDb db;
     GcsEventRows *rows;
-    int64_t piece_id, last_stored_run_id;
+    int64_t piece_id, last_stored_piece_id, last_stored_run_id;
     GTree *runs; /* GcsWrittenRun, by id */
 };
 
@@ -76,7 +76,8 @@ static void settle(GcsLogWriter *writer, GcsStoredPiece *piece) {
     if (!is_resumed) piece->run_id = MAX(last_run_id(db), writer->last_stored_run_id) + 1;
     int64_t pauses = gcs_count_events(db, "_pause", gcs_first_id(piece->id), gcs_last_id(piece->id), -1), repeated = 0;
     GcsOverlap overlap = {0};
-    while (is_logged && !overlap.is_dropped && (overlap = gcs_overlap_remove(db, piece, &repeated)).run_id)
+    while (is_logged && !overlap.is_dropped &&
+           (overlap = gcs_overlap_remove(db, piece, writer->last_stored_piece_id, &repeated)).run_id)
         join_run(writer, piece, overlap.run_id);
     written_run(writer, piece->run_id)->added_pauses += pauses - repeated;
     if (overlap.is_dropped) return;
@@ -173,6 +174,7 @@ GcsLogWriter *gcs_log_writer_new(GcsStore *store) {
     GcsLogDb *db = &writer->db;
     writer->rows = gcs_event_rows_new(db);
     writer->last_piece_id = gcs_log_db_integer(db, gcs_log_db_bind(db, "SELECT max(piece_id) FROM _piece", NULL, 0));
+    writer->last_stored_piece_id = writer->last_piece_id;
     writer->last_stored_run_id = last_run_id(db);
     for (int i = 0; i < MAX_QUEUED_BATCHES; i++) g_async_queue_push(writer->free_places, writer);
     writer->thread = g_thread_try_new("store", write_batches, writer, NULL);

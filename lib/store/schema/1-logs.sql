@@ -15,6 +15,7 @@ CREATE TABLE _piece (
 );
 CREATE INDEX _piece_by_run ON _piece (run_id);
 CREATE INDEX _piece_by_opening ON _piece (opening_hash, series);
+CREATE INDEX _piece_by_date ON _piece (first_epoch_ms, opening_hash);
 CREATE INDEX _piece_by_series ON _piece (series);
 CREATE INDEX _piece_continuing ON _piece (run_id) WHERE NOT from_launch;
 
