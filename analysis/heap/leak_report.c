@@ -1,14 +1,27 @@
 #include "analysis/heap/leak_report.h"
-#include "analysis/heap/object_rows.h"
 #include "analysis/heap/paths.h"
 
-enum { SUSPECTS_SHOWN = 3, HOLDERS_SHOWN = 5, EXCUSED_SHOWN = 5, FRAMES_SHOWN = 6 };
+enum {
+    SUSPECTS_SHOWN = 3,
+    OTHERS_SHOWN = 10,
+    HOLDERS_SHOWN = 5,
+    EXCUSED_SHOWN = 5,
+    FRAMES_SHOWN = 5,
+    LAST_STEPS_SHOWN = 3,
+    SHARED_PERCENT_SHOWN = 10
+};
 
-static void add_sentences(GcsNode *parent, const char *key, const json_t *sentences) {
+/* Adds the strings of `texts` to a list for programs, and gives them joined for people; NULL when there is none. */
+static const char *add_texts(GcsNode *parent, const char *key, const json_t *texts, const char *joint) {
     GcsNode *list = gcs_add_list(parent, key, NULL);
-    for (size_t i = 0; i < json_array_size(sentences); i++)
-        if (json_is_string(json_array_get(sentences, i)))
-            gcs_add_paragraph(list, NULL, "%s", json_string_value(json_array_get(sentences, i)));
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const char *text = json_string_value(json_array_get(texts, i));
+        if (!text) continue;
+        gcs_add_fact(list, NULL, NULL, gcs_text(text));
+        g_string_append_printf(joined, "%s%s", joined->len ? joint : "", text);
+    }
+    return joined->len ? gcs_node_printf(parent, "%s", joined->str) : NULL;
 }
 
 static void add_figures(GcsNode *section, const GcsSuspect *suspect) {
@@ -24,19 +37,15 @@ static void add_figures(GcsNode *section, const GcsSuspect *suspect) {
     gcs_add_fact(section, "what", NULL, gcs_text(gcs_json_text(suspect->holding, "what")));
 }
 
-static void add_sharing(GcsNode *section, const GcsSuspect *suspect) {
-    const json_t *others = json_object_get(suspect->holding, "co_holders");
-    GcsNode *list = gcs_add_list(section, "also_held_by", NULL);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(others); i++) {
-        const char *name = json_string_value(json_array_get(others, i));
-        if (!name) continue;
-        gcs_add_fact(list, NULL, NULL, gcs_text(name));
-        g_string_append_printf(names, "%s%s", names->len ? " and " : "", name);
-    }
-    if (names->len)
-        gcs_add_paragraph(section, NULL, "%s of this is also held by %s, and stays until all of them let go.",
-                          gcs_format_bytes(suspect->shared_bytes).text, names->str);
+static void add_evidence(GcsNode *section, const GcsSuspect *suspect) {
+    const char *details = add_texts(section, "details", json_object_get(suspect->holding, "details"), " ");
+    if (details) gcs_add_fact(section, NULL, "Evidence", gcs_text(details));
+    const char *others = add_texts(section, "also_held_by", json_object_get(suspect->holding, "co_holders"), " and ");
+    if (!others && 100 * suspect->shared_bytes <= SHARED_PERCENT_SHOWN * suspect->retained_bytes) return;
+    gcs_add_fact(section, NULL, "Shared",
+                 gcs_text(gcs_node_printf(section, "%s of it is also held %s%s, and would stay.",
+                                          gcs_format_bytes(suspect->shared_bytes).text, others ? "by " : "elsewhere",
+                                          others ? others : "")));
 }
 
 static void add_contents(GcsNode *section, const json_t *contents) {
@@ -68,17 +77,21 @@ static void add_stack(GcsNode *section, const json_t *stack) {
 static void add_suspect(GcsNode *list, const GcsSuspect *suspect, guint rank, bool is_shown) {
     static const char *const SEVERITIES[] = {
         [GCS_TONE_INFO] = "info", [GCS_TONE_WARNING] = "warning", [GCS_TONE_CRITICAL] = "critical"};
-    GcsNode *section = gcs_add_section(list, NULL, gcs_node_printf(list, "%u. %s", rank, suspect->summary));
+    GcsNode *section = gcs_add_section(list, NULL, gcs_node_printf(list, "%u. %s", rank, suspect->headline));
     gcs_node_set_tone(section, suspect->severity);
-    if (!is_shown) gcs_node_set_visibility(section, GCS_SHOW_DETAIL);
+    if (!is_shown) gcs_node_set_visibility(section, GCS_SHOW_DATA);
     add_figures(section, suspect);
     gcs_add_fact(section, "severity", NULL, gcs_text(SEVERITIES[suspect->severity]));
     gcs_add_fact(section, "summary", NULL, gcs_text(suspect->summary));
-    gcs_add_paragraph(section, NULL, "%s (%s).", suspect->pattern->title, suspect->pattern->id);
-    add_sentences(section, "details", json_object_get(suspect->holding, "details"));
-    if (suspect->growth_count > 0 && suspect->growth_count <= suspect->count)
-        gcs_add_paragraph(section, NULL, "The count rose by %s since the first dump.", gcs_format_count(suspect->growth_count).text);
-    add_sharing(section, suspect);
+    const char *title = suspect->pattern->title;
+    gcs_add_fact(
+        section, NULL, "Pattern",
+        gcs_text(gcs_node_printf(section, "%s: %c%s", suspect->pattern->id, g_ascii_tolower(*title), title + 1)));
+    GcsNode *what = gcs_add_fact(section, NULL, "Holds", gcs_text(gcs_json_text(suspect->holding, "what")));
+    if (suspect->growth_count > 0)
+        gcs_node_set_remark(what, gcs_node_printf(what, "%s more than in the first dump",
+                                                  gcs_format_count(suspect->growth_count).text));
+    add_evidence(section, suspect);
     gcs_add_fact(section, "advice", suspect->pattern->is_note ? "Advice" : "Fix", gcs_text(suspect->advice));
     gcs_add_path_json(section, json_object_get(suspect->holding, "path"));
     add_stack(section, json_object_get(suspect->holding, "stack"));
@@ -89,7 +102,8 @@ static const char *describe_dumps(const GcsNode *node, const GcsLeaks *leaks) {
     const GcsLeakDump *first = gcs_leak_dump_at(leaks, 0), *last = gcs_leak_last_dump(leaks);
     GcsShortText bytes = gcs_format_bytes(gcs_json_number(last->survey, "heap_bytes"));
     if (first == last) return gcs_node_printf(node, "in %s of reachable heap", bytes.text);
-    return gcs_node_printf(node, "in %u dumps over %s, in which the reachable heap went from %s to %s", leaks->dumps->len,
+    return gcs_node_printf(node, "in %u dumps over %s, in which the reachable heap went from %s to %s",
+                           leaks->dumps->len,
                            gcs_format_ms((double)last->taken_epoch_ms - (double)first->taken_epoch_ms).text,
                            gcs_format_bytes(gcs_json_number(first->survey, "heap_bytes")).text, bytes.text);
 }
@@ -103,12 +117,15 @@ static void add_verdict(GcsNode *parent, const GcsLeaks *leaks) {
     if (count) g_string_append_printf(text, "%u", count);
     g_string_append_printf(text, " leak suspect%s %s.", count > 1 ? "s" : "", describe_dumps(parent, leaks));
     if (ran_out) g_string_append(text, " The JVM ran out of memory.");
-    if (ran_out && !count) g_string_append(text, " The heap may simply be too small, or other memory ran out: see the error's message.");
+    if (ran_out && !count)
+        g_string_append(text, " The heap may simply be too small, or other memory ran out: see the error's message.");
     if (last->is_truncated) g_string_append(text, " The dump is truncated, so this covers only a part of the heap.");
     if (!is_compared && !ran_out)
         g_string_append(text, count ? " One dump shows what is held, not what grows: a later one would confirm it."
                                     : " A slow leak shows only as growth: give `gcsift leaks` a later dump too.");
-    GcsTone tone = count ? gcs_suspect_at(leaks->suspects, 0)->severity : ran_out || last->is_truncated ? GCS_TONE_WARNING : GCS_TONE_GOOD;
+    GcsTone tone = count                           ? gcs_suspect_at(leaks->suspects, 0)->severity
+                   : ran_out || last->is_truncated ? GCS_TONE_WARNING
+                                                   : GCS_TONE_GOOD;
     gcs_node_set_tone(gcs_add_paragraph(parent, "verdict", "%s", text->str), tone);
 }
 
@@ -116,8 +133,13 @@ void gcs_add_suspects(GcsNode *parent, const GcsLeaks *leaks, unsigned top) {
     add_verdict(parent, leaks);
     guint shown = MIN(leaks->suspects->len, top ? top : SUSPECTS_SHOWN);
     GcsNode *list = gcs_add_list(parent, "suspects", NULL);
-    for (guint i = 0; i < leaks->suspects->len; i++) add_suspect(list, gcs_suspect_at(leaks->suspects, i), i + 1, i < shown);
-    gcs_add_more(parent, leaks->suspects->len - shown, "suspects");
+    for (guint i = 0; i < leaks->suspects->len; i++)
+        add_suspect(list, gcs_suspect_at(leaks->suspects, i), i + 1, i < shown);
+    GcsNode *others =
+        GCS_ADD_TABLE(parent, NULL, "Other suspects, which --top shows in full", {NULL, "Pattern"}, {NULL, "Suspect"});
+    for (guint i = shown; i < MIN(leaks->suspects->len, shown + OTHERS_SHOWN); i++)
+        GCS_ADD_ROW(others, gcs_text(gcs_suspect_at(leaks->suspects, i)->pattern->id),
+                    gcs_text(gcs_suspect_at(leaks->suspects, i)->headline));
     GcsNode *table = GCS_ADD_TABLE(parent, "excused", "Not suspected", {"retained_bytes", "Holds"}, {"owner", "Owner"},
                                    {"pattern", NULL}, {"reason", "Why not"});
     for (guint i = 0; i < MIN(leaks->excused->len, top ? top : EXCUSED_SHOWN); i++) {
@@ -137,6 +159,10 @@ static const char *shorten_path(const GcsNode *node, const json_t *path) {
     g_autoptr(GString) text = g_string_new(gcs_json_flag(json_array_get(steps, first), "is_class") ? "static " : NULL);
     if (!text->len && root) g_string_append_printf(text, "%s: ", root);
     for (size_t i = first; i < json_array_size(steps); i++) {
+        if (i == first + 1 && i + LAST_STEPS_SHOWN < json_array_size(steps)) {
+            g_string_append(text, " -> ...");
+            i = json_array_size(steps) - LAST_STEPS_SHOWN;
+        }
         const char *name = gcs_json_text(json_array_get(steps, i), "class_name");
         const char *field = gcs_json_text(json_array_get(steps, i), "field");
         g_string_append_printf(text, "%s%s%s%s", i > first ? " -> " : "", gcs_simple_name(name ? name : "?"),
@@ -147,8 +173,10 @@ static const char *shorten_path(const GcsNode *node, const json_t *path) {
 
 GcsNode *gcs_add_holders(GcsNode *parent, const GcsLeaks *leaks, unsigned top) {
     GcsNode *both = gcs_add_section(parent, NULL, NULL);
-    GcsNode *table = GCS_ADD_TABLE(both, NULL, "Biggest holders", {NULL, "Holds"}, {NULL, "Share"}, {NULL, "Count"}, {NULL, "Path"});
-    GcsNode *list = gcs_node_set_visibility(gcs_add_list(both, "holders", "Paths to the biggest holders"), GCS_SHOW_DETAIL);
+    GcsNode *table =
+        GCS_ADD_TABLE(both, NULL, "Biggest holders", {NULL, "Holds"}, {NULL, "Share"}, {NULL, "Count"}, {NULL, "Path"});
+    GcsNode *list =
+        gcs_node_set_visibility(gcs_add_list(both, "holders", "Paths to the biggest holders"), GCS_SHOW_DETAIL);
     for (guint i = 0; i < MIN(leaks->holders->len, top ? top : HOLDERS_SHOWN); i++) {
         const GcsSuspect *holder = gcs_suspect_at(leaks->holders, i);
         const json_t *path = json_object_get(holder->holding, "path");
@@ -171,7 +199,8 @@ void gcs_add_heap_overview(GcsNode *parent, const json_t *rows) {
         uint32_t depth = gcs_heap_fact_index(json_object_get(row, "depth"), depths);
         if (depth == GCS_NONE) return;
         GCS_ADD_ROW(table, gcs_text(gcs_json_text(row, "name")), gcs_bytes(gcs_json_number(row, "bytes")),
-                    gcs_count(gcs_json_number(row, "objects")), gcs_text(gcs_json_text(row, "class_name")))->depth = depth;
+                    gcs_count(gcs_json_number(row, "objects")), gcs_text(gcs_json_text(row, "class_name")))
+            ->depth = depth;
         depths = depth + 2;
     }
 }
@@ -186,7 +215,8 @@ void gcs_add_leak_report(GcsNode *parent, const GcsLeaks *leaks, unsigned top) {
     gcs_node_set_visibility(table, GCS_SHOW_DETAIL);
     for (guint i = 0; i < leaks->dumps->len; i++) {
         const GcsLeakDump *dump = gcs_leak_dump_at(leaks, i);
-        GCS_ADD_ROW(table, gcs_timestamp((double)dump->taken_epoch_ms), gcs_bytes(gcs_json_number(dump->survey, "heap_bytes")),
-                    gcs_bool(dump->is_truncated), gcs_text(dump->name));
+        GCS_ADD_ROW(table, gcs_timestamp((double)dump->taken_epoch_ms),
+                    gcs_bytes(gcs_json_number(dump->survey, "heap_bytes")), gcs_bool(dump->is_truncated),
+                    gcs_text(dump->name));
     }
 }

@@ -89,10 +89,13 @@ typedef struct {
     double tally, late_growth_bytes;
 } Group;
 
+static bool is_worse(const GcsHolding *a, const GcsHolding *b) {
+    if (MAX(a->growth_bytes, 0) != MAX(b->growth_bytes, 0)) return a->growth_bytes > b->growth_bytes;
+    return a->bytes + a->native_bytes > b->bytes + b->native_bytes;
+}
+
 static void add_to_group(Group *group, const GcsHolding *holding) {
-    if (!group->largest ||
-        holding->bytes + holding->native_bytes > group->largest->bytes + group->largest->native_bytes)
-        group->largest = holding;
+    if (!group->largest || is_worse(holding, group->largest)) group->largest = holding;
     group->sum.retained_bytes += holding->bytes;
     group->sum.shared_bytes += holding->shared_bytes;
     group->sum.native_bytes += holding->native_bytes;
@@ -140,8 +143,11 @@ static bool is_large(const GcsLeaks *leaks, const Group *group) {
 }
 
 static bool is_jdk_table(const Group *group) {
-    return group->largest->origin == GCS_ORIGIN_JDK && !gcs_json_flag(group->sum.holding, "holds_application") &&
-           gcs_leak_pattern_number(group->sum.pattern) != GCS_PATTERN_JDK_REGISTRY;
+    GcsPatternId id = gcs_leak_pattern_number(group->sum.pattern);
+    bool is_plain =
+        id == GCS_PATTERN_STATIC_COLLECTION || id == GCS_PATTERN_INSTANCE_COLLECTION || id == GCS_PATTERN_GIANT_ARRAY;
+    return is_plain && group->largest->origin == GCS_ORIGIN_JDK &&
+           !gcs_json_flag(group->sum.holding, "holds_application");
 }
 
 static bool has_grown(const GcsLeaks *leaks, const Group *group) {
@@ -159,8 +165,9 @@ static bool grows_enough(const GcsLeaks *leaks, const Group *group) {
     if (sum->pattern->is_note || !has_grown(leaks, group)) return false;
     if (id == GCS_PATTERN_THREAD_LEAK)
         return sum->growth_count >= GROWING_SHARE_OF_THRESHOLD * leaks->limits.thresholds[id];
-    GcsOrigin origin = is_jdk_table(group) ? GCS_ORIGIN_JDK : group->largest->origin;
-    if (origin == GCS_ORIGIN_JDK && !is_jdk_table(group)) origin = GCS_ORIGIN_APPLICATION;
+    GcsOrigin origin = is_jdk_table(group) ? GCS_ORIGIN_JDK : MAX(group->largest->origin, GCS_ORIGIN_LIBRARY);
+    if (gcs_json_flag(sum->holding, "holds_application") || id == GCS_PATTERN_JDK_REGISTRY)
+        origin = GCS_ORIGIN_APPLICATION;
     /* What an earlier dump did not list may have been just under its floor. */
     double floor_bytes = gcs_json_number(gcs_leak_dump_at(leaks, 0)->survey, "floor_bytes");
     return sum->growth_bytes >= MAX(GROWTH_FACTORS[origin] * (double)leaks->limits.min_growth_bytes, floor_bytes) &&
@@ -175,16 +182,14 @@ static const char *find_excuse(const GcsLeaks *leaks, const Group *group) {
     if (gcs_json_flag(gcs_leak_last_dump(leaks)->survey, "ran_out_of_memory") && sum->percent >= JDK_PERCENT)
         return NULL;
     if (excuse && (!grows || gcs_json_flag(sum->holding, "has_limit"))) return excuse;
-    if (is_jdk_table(group) && sum->percent < JDK_PERCENT && !grows && !sum->pattern->is_note &&
-        sum->native_bytes <= sum->retained_bytes)
-        return "a table of the JDK's own";
+    if (is_jdk_table(group) && sum->percent < JDK_PERCENT && !grows) return "a table of the JDK's own";
     if (!is_compared || !sum->pattern->is_fine_if_level) return NULL;
     if (!grows) return "it did not grow between the dumps";
     bool has_levelled = group->late_growth_bytes <= LEVEL_SHARE * sum->growth_bytes;
     return has_levelled ? "it grew, but not between the last two dumps" : NULL;
 }
 
-static const char *summarise(const GcsLeaks *leaks, const GcsSuspect *suspect) {
+static void summarise(const GcsLeaks *leaks, GcsSuspect *suspect) {
     g_autoptr(GString) text = g_string_new(suspect->owner);
     if (suspect->native_bytes > suspect->retained_bytes)
         g_string_append_printf(text, " holds %s outside the heap", gcs_format_bytes(suspect->native_bytes).text);
@@ -193,8 +198,9 @@ static const char *summarise(const GcsLeaks *leaks, const GcsSuspect *suspect) {
                                gcs_format_percent(suspect->percent).text);
     if (suspect->growth_bytes > 0)
         g_string_append_printf(text, ", up by %s", gcs_format_bytes(suspect->growth_bytes).text);
+    suspect->headline = g_string_chunk_insert(leaks->strings, text->str);
     g_string_append_printf(text, ": %s.", gcs_json_text(suspect->holding, "what"));
-    return g_string_chunk_insert(leaks->strings, text->str);
+    suspect->summary = g_string_chunk_insert(leaks->strings, text->str);
 }
 
 static void judge_group(GcsLeaks *leaks, Group *group) {
@@ -208,7 +214,7 @@ static void judge_group(GcsLeaks *leaks, Group *group) {
     sum->growth_count = is_compared ? round(sum->growth_count) : NAN;
     sum->advice = gcs_json_text(sum->holding, "advice");
     if (!sum->advice) sum->advice = sum->pattern->advice;
-    sum->summary = summarise(leaks, sum);
+    summarise(leaks, sum);
     sum->severity = GCS_TONE_INFO;
     bool is_candidate = group->largest->origin != GCS_ORIGIN_NONE &&
                         (is_large(leaks, group) || (is_compared && grows_enough(leaks, group)));

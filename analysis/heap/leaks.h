@@ -17,8 +17,9 @@ GcsLeakLimits gcs_leak_default_limits(void);
 /* Its strings live as long as the GcsLeaks. */
 typedef struct {
     const GcsLeakPattern *pattern;
-    const char *owner;   /* Class.field, or Class.method for a frame */
-    const char *summary; /* one sentence */
+    const char *owner;    /* Class.field, or Class.method for a frame */
+    const char *headline; /* who holds how much */
+    const char *summary;  /* that and what it is, in one sentence */
     const char *advice;
     const char *excuse; /* why it is no suspect, or NULL */
     /* INFO for what is no leak, WARNING, or CRITICAL once growth or an OutOfMemoryError confirms it. */

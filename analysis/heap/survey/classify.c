@@ -11,12 +11,17 @@ static const char *const QUEUE_CLASSES[] = {"java.util.AbstractQueue", "java.uti
                                             NULL};
 static const char *const QUEUE_OWNERS[] = {"java.util.TaskQueue", "java.util.concurrent.ForkJoinPool$WorkQueue", NULL};
 static const char *const QUEUE_WORDS[] = {"queue", "backlog", "inbox", "outbox", "mailbox", NULL};
-static const char *const LISTENER_WORDS[] = {"listener", "observer", "subscri", "callback", "watcher", NULL};
+static const char *const LISTENER_WORDS[] = {"listener", "observer", "subscri", "callback", "watcher", "handler", NULL};
+static const char *const PUBLISHER_WORDS[] = {"eventbus",    "publisher",  "emitter", "notifier",
+                                              "broadcaster", "observable", NULL};
+static const char *const MESSAGE_WORDS[] = {"event", "message", "record", NULL};
 
 static const struct {
     const char *class_name, *advice;
 } REGISTRIES[] = {
     {"java.io.DeleteOnExitHook", "Find the calls of File.deleteOnExit(), and delete each file when it is done with."},
+    {"com.sun.jmx.mbeanserver.Repository",
+     "Find the calls of MBeanServer.registerMBean(), and pair each with unregisterMBean()."},
     {"java.lang.ApplicationShutdownHooks",
      "Find the calls of Runtime.addShutdownHook(): register one hook, or remove each with removeShutdownHook()."},
 };
@@ -83,14 +88,20 @@ static bool fits_soft_cache(GcsSurvey *survey, GcsPile *pile) {
 
 static bool fits_registry(GcsSurvey *survey, GcsPile *pile) {
     const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
-    if (anchor == pile->branch && anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_JNI_GLOBAL && anchor->heads > 1) {
+    if (anchor == pile->branch && anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_JNI_GLOBAL &&
+        anchor->heads > 1) {
         pile->tally = pile->count = anchor->heads;
         pile->owner = (GcsOwner){"JNI global references", GCS_ORIGIN_LIBRARY};
-        pile->advice = "Find the native code that calls NewGlobalRef on these objects, and pair it with DeleteGlobalRef.";
+        pile->advice =
+            "Find the native code that calls NewGlobalRef on these objects, and pair it with DeleteGlobalRef.";
         return true;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(REGISTRIES) && anchor->kind == GCS_BY_STATICS && !pile->outer; i++) {
-        if (!g_str_equal(survey->heap->classes[anchor->via].name, REGISTRIES[i].class_name)) continue;
+    const GcsBranch *table = pile->branch;
+    if (table->kind == GCS_BY_MEMBERSHIP) table = gcs_survey_branch(survey, table->parent);
+    for (size_t i = 0; i < G_N_ELEMENTS(REGISTRIES) && table->kind == GCS_BY_A_FIELD; i++) {
+        if (!g_str_equal(gcs_survey_class_name(survey, survey->heap->fields[table->via].owner),
+                         REGISTRIES[i].class_name))
+            continue;
         pile->advice = REGISTRIES[i].advice;
         return true;
     }
@@ -165,8 +176,9 @@ static void count_cancelled(const GcsSurvey *survey, GcsPile *pile) {
     gcs_pile_add_detail(pile, "%s of the tasks are cancelled, and stay until their turn comes.",
                         gcs_format_percent(100.0 * cancelled / read).text);
     if (2 * cancelled > read)
-        pile->advice = is_future ? "Call setRemoveOnCancelPolicy(true) on a scheduled executor, or purge() on any other."
-                                 : "Call purge() on the Timer, or use a ScheduledThreadPoolExecutor that removes on cancel.";
+        pile->advice = is_future
+                           ? "Call setRemoveOnCancelPolicy(true) on a scheduled executor, or purge() on any other."
+                           : "Call purge() on the Timer, or use a ScheduledThreadPoolExecutor that removes on cancel.";
 }
 
 static bool fits_queue(GcsSurvey *survey, GcsPile *pile) {
@@ -181,10 +193,13 @@ static bool fits_queue(GcsSurvey *survey, GcsPile *pile) {
     pile->tally = pile->count / pile->holder_count;
     if (pile->tally < LONG_QUEUE && pile->bytes < GCS_MIB) return true;
     pile->thread = find_worker(survey, branch->example);
-    if (pile->thread != GCS_NONE && pile->owner.origin != GCS_ORIGIN_APPLICATION)
+    if ((pile->thread != GCS_NONE && pile->owner.origin != GCS_ORIGIN_APPLICATION) ||
+        gcs_survey_branch(survey, pile->owner.branch)->kind != GCS_BY_A_FIELD)
         gcs_pile_seek_owner(survey, pile, branch->example);
-    else if (gcs_survey_branch(survey, pile->owner.branch)->kind != GCS_BY_A_FIELD)
-        gcs_pile_seek_owner(survey, pile, branch->example);
+    if (pile->owner.origin == GCS_ORIGIN_JDK && branch->kind == GCS_BY_A_FIELD) {
+        pile->owner = gcs_owner_of_field(survey, branch->via, gcs_survey_branch_index(survey, branch));
+        gcs_pile_add_detail(pile, "No field of the application leads to it: search for where these items are made.");
+    }
     if (pile->host == pile) count_cancelled(survey, pile);
     return true;
 }
@@ -199,15 +214,31 @@ static bool captures_its_own(const GcsSurvey *survey, const GcsBranch *member) {
     return false;
 }
 
+/* A dump names no interfaces, so a subscriber that is no lambda or inner class is known only by names. */
+static bool is_named_for_listeners(const GcsSurvey *survey, const GcsPile *pile, const GcsBranch *member) {
+    const char *name = gcs_simple_name(name_of(survey, member));
+    if (member->shape != GCS_SHAPE_PLAIN || gcs_origin_of_name(name_of(survey, member)) == GCS_ORIGIN_JDK) return false;
+    if (gcs_name_mentions(name, LISTENER_WORDS) || gcs_name_mentions(owner_member(pile), LISTENER_WORDS)) return true;
+    const char *holder = gcs_simple_name(name_of(survey, gcs_survey_branch(survey, pile->branch->parent)));
+    const GcsBranch *owner = gcs_survey_branch(survey, pile->owner.branch);
+    if (owner->kind == GCS_BY_A_FIELD)
+        holder = gcs_simple_name(gcs_survey_class_name(survey, survey->heap->fields[owner->via].owner));
+    return gcs_name_mentions(holder, PUBLISHER_WORDS) && !gcs_name_mentions(name, MESSAGE_WORDS);
+}
+
 static bool fits_listener(GcsSurvey *survey, GcsPile *pile) {
     if (pile->count < FEWEST_LISTENERS || json_array_size(pile->co_holders)) return false;
+    if (gcs_heap_extends(survey->heap, pile->branch->class_index,
+                         "java.util.concurrent.CompletableFuture$Completion")) {
+        pile->advice =
+            "A future keeps each dependent action until it completes: do not chain actions onto a long-lived one.";
+        return true;
+    }
     const GcsBranch *member = heaviest_child(survey, pile->branch, true);
     if (!member) return false;
     const char *name = name_of(survey, member);
-    bool is_named = gcs_name_mentions(owner_member(pile), LISTENER_WORDS) && member->shape == GCS_SHAPE_PLAIN &&
-                    gcs_origin_of_name(name) != GCS_ORIGIN_JDK;
-    return is_named || strstr(name, "$$Lambda") || captures_its_own(survey, member) ||
-           gcs_name_mentions(gcs_simple_name(name), LISTENER_WORDS) || strstr(name, "ListenerProxy");
+    return strstr(name, "$$Lambda") || strstr(name, "ListenerProxy") || captures_its_own(survey, member) ||
+           is_named_for_listeners(survey, pile, member);
 }
 
 /* A frame of main, or one that runs a method of the object, or the JDK's, holds a service and not a piece of work. */
@@ -273,16 +304,11 @@ static const struct {
     GcsPatternId pattern;
     bool (*fits)(GcsSurvey *survey, GcsPile *pile);
 } TESTS[] = {
-    {GCS_PATTERN_SOFT_CACHE, fits_soft_cache},
-    {GCS_PATTERN_JDK_REGISTRY, fits_registry},
-    {GCS_PATTERN_DIRECT_BUFFER, fits_direct_buffer},
-    {GCS_PATTERN_THREAD_LOCAL, fits_thread_local},
-    {GCS_PATTERN_UNBOUNDED_QUEUE, fits_queue},
-    {GCS_PATTERN_UNCLOSED_RESOURCE, fits_unclosed_resource},
-    {GCS_PATTERN_LISTENER, fits_listener},
-    {GCS_PATTERN_STACK_LOCAL, fits_stack_local},
-    {GCS_PATTERN_GIANT_ARRAY, fits_giant_array},
-    {GCS_PATTERN_STATIC_COLLECTION, fits_static_collection},
+    {GCS_PATTERN_SOFT_CACHE, fits_soft_cache},       {GCS_PATTERN_JDK_REGISTRY, fits_registry},
+    {GCS_PATTERN_DIRECT_BUFFER, fits_direct_buffer}, {GCS_PATTERN_THREAD_LOCAL, fits_thread_local},
+    {GCS_PATTERN_UNBOUNDED_QUEUE, fits_queue},       {GCS_PATTERN_UNCLOSED_RESOURCE, fits_unclosed_resource},
+    {GCS_PATTERN_LISTENER, fits_listener},           {GCS_PATTERN_STACK_LOCAL, fits_stack_local},
+    {GCS_PATTERN_GIANT_ARRAY, fits_giant_array},     {GCS_PATTERN_STATIC_COLLECTION, fits_static_collection},
 };
 
 /* The JVM's lists of finalizers and cleaners have a member for each object that needs one. They keep none alive. */
@@ -302,6 +328,13 @@ void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile) {
     while (test < G_N_ELEMENTS(TESTS) && !TESTS[test].fits(survey, pile)) test++;
     pile->pattern = test < G_N_ELEMENTS(TESTS) ? TESTS[test].pattern : GCS_PATTERN_INSTANCE_COLLECTION;
     if (pile->branch->shape == GCS_SHAPE_COLLECTION && pile->host == pile) gcs_pile_check_keys(survey, pile);
+    uint64_t largest = gcs_heap_retained(survey->heap, pile->branch->example);
+    if (pile->branch->heads > 2 && 2 * largest > pile->branch->bytes && largest <= pile->branch->bytes)
+        gcs_pile_add_detail(pile, "One of the %s, at the end of the path, holds %s.",
+                            gcs_format_count(pile->branch->heads).text, gcs_format_bytes(largest).text);
+    if (pile->pattern == GCS_PATTERN_INSTANCE_COLLECTION && pile->owner.origin == GCS_ORIGIN_LIBRARY &&
+        gcs_name_mentions(owner_member(pile), (const char *const[]){"sessions", NULL}))
+        pile->advice = "Create a session only where one is needed, keep less in it, and shorten the session timeout.";
     if (!pile->excuse) gcs_pile_find_limit(survey, pile);
     if (is_jvm_bookkeeping(pile)) pile->owner.origin = GCS_ORIGIN_NONE;
 }

@@ -64,7 +64,7 @@ static void check_weak_keys(GcsSurvey *survey, GcsPile *pile) {
     }
 }
 
-/* By value for strings and for objects with fields, and by identity for the rest. */
+/* By value for strings, primitive arrays and objects with fields, and by identity for the rest. */
 static uint64_t hash_object(const GcsSurvey *survey, GcsObject object, int levels) {
     const GcsHeap *heap = survey->heap;
     if (object == GCS_NO_OBJECT) return 0;
@@ -73,6 +73,11 @@ static uint64_t hash_object(const GcsSurvey *survey, GcsObject object, int level
         return text ? g_str_hash(text) : 0;
     }
     GcsRecord record;
+    if (gcs_heap_class(heap, object)->element_type >= GCS_TYPE_BOOLEAN &&
+        gcs_values_read(survey->values, object, &record)) {
+        g_autoptr(GBytes) bytes = g_bytes_new_static(record.bytes, record.byte_count);
+        return gcs_hash_mix(g_bytes_hash(bytes), record.total_bytes);
+    }
     if (!levels || gcs_heap_class(heap, object)->element_type != GCS_TYPE_NONE ||
         !gcs_values_read(survey->values, object, &record) || !record.byte_count)
         return gcs_hash_mix(1, object);
@@ -91,8 +96,9 @@ static uint64_t hash_object(const GcsSurvey *survey, GcsObject object, int level
 static const GcsBranch *find_own_keys(const GcsSurvey *survey, const GcsPile *pile) {
     GCS_EACH_BRANCH(child, survey->tree, pile->branch) {
         if (child->kind == GCS_BY_MEMBERSHIP && child->via != GCS_HELD_AS_VALUE && 2 * child->heads > pile->count &&
-            child->shape == GCS_SHAPE_PLAIN &&
-            gcs_origin_of_name(survey->heap->classes[child->class_index].name) == GCS_ORIGIN_APPLICATION)
+            (child->shape == GCS_SHAPE_DATA ||
+             (child->shape == GCS_SHAPE_PLAIN &&
+              gcs_origin_of_name(survey->heap->classes[child->class_index].name) == GCS_ORIGIN_APPLICATION)))
             return child;
     }
     return NULL;
@@ -115,7 +121,10 @@ static void check_equal_keys(GcsSurvey *survey, GcsPile *pile) {
     const char *name = gcs_survey_class_name(survey, own_keys->class_index);
     gcs_pile_add_detail(pile, "Of %s keys compared, %s have the same field values as another.",
                         gcs_format_count(keys->len).text, gcs_format_count(repeats).text);
-    pile->advice = gcs_survey_printf(survey, "Give %s equals() and hashCode() over fields that never change.", name);
+    pile->advice =
+        own_keys->shape == GCS_SHAPE_DATA
+            ? "Arrays compare by identity: wrap each key in a class that compares contents, such as ByteBuffer."
+            : gcs_survey_printf(survey, "Give %s equals() and hashCode() over fields that never change.", name);
 }
 
 void gcs_pile_check_keys(GcsSurvey *survey, GcsPile *pile) {

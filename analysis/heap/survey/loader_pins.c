@@ -9,6 +9,19 @@ typedef struct {
     uint32_t count;
 } Pin;
 
+/* Whether it is a live thread, or what one was given to run. */
+static bool is_running(const GcsSurvey *survey, GcsObject object) {
+    GcsObject thread = object;
+    if (survey->paths->parents[object] != GCS_NO_OBJECT) {
+        thread = survey->paths->parents[object];
+        if (g_str_has_suffix(gcs_heap_class_name(survey->heap, thread), "Thread$FieldHolder"))
+            thread = survey->paths->parents[thread];
+    }
+    const GcsRoot *root = thread == GCS_NO_OBJECT ? NULL : gcs_paths_root(survey->paths, thread);
+    return root && root->kind == GCS_ROOT_THREAD &&
+           (thread == object || gcs_thread_task(survey->heap, thread) == object);
+}
+
 static GcsOwner find_pin(GcsSurvey *survey, uint32_t group_branch, GcsObject loader) {
     GcsPaths *paths = survey->paths;
     GcsObject first = loader;
@@ -18,12 +31,9 @@ static GcsOwner find_pin(GcsSurvey *survey, uint32_t group_branch, GcsObject loa
     uint32_t edge = gcs_paths_edge_to(paths, first);
     const GcsRoot *local = paths->reach[first] == GCS_REACH_STACK ? gcs_survey_local(survey, first) : NULL;
     if (local) return gcs_owner_of_frame(survey, gcs_calling_frame(survey->heap, local->thread, local->frame), 0);
-    if (holder == GCS_NO_OBJECT) {
-        const GcsRoot *root = gcs_paths_root(paths, first);
-        const char *name = gcs_survey_class_name(survey, gcs_heap_class_index(survey->heap, first));
-        return (GcsOwner){root && root->kind == GCS_ROOT_THREAD ? gcs_survey_printf(survey, "%s.run", name) : name,
-                          GCS_ORIGIN_LIBRARY};
-    }
+    const char *name = gcs_survey_class_name(survey, gcs_heap_class_index(survey->heap, first));
+    if (is_running(survey, first)) return (GcsOwner){gcs_survey_printf(survey, "%s.run", name), GCS_ORIGIN_LIBRARY};
+    if (holder == GCS_NO_OBJECT) return (GcsOwner){name, GCS_ORIGIN_LIBRARY};
     if (g_str_equal(gcs_heap_class_name(survey->heap, holder), "java.lang.ThreadLocal$ThreadLocalMap$Entry"))
         return gcs_owner_of_field(survey, gcs_thread_local_field(paths, holder), 0);
     const GcsBranch *branch = gcs_survey_branch(survey, gcs_branch_of(survey->tree, holder));
@@ -67,9 +77,9 @@ void gcs_pile_describe_loaders(GcsSurvey *survey, GcsPile *pile) {
     pile->holder_count = 1;
     pile->shared_bytes = 0;
     pile->is_evident = group->stopped_count >= FEWEST_STOPPED;
-    pile->what = gcs_survey_printf(survey, "%s %s with %s copy of %s", gcs_format_count(pile->count).text,
+    pile->what = gcs_survey_printf(survey, "%s %s, %s its own copy of %s", gcs_format_count(pile->count).text,
                                    gcs_survey_class_name(survey, gcs_heap_class_index(survey->heap, commonest->loader)),
-                                   pile->count == 1 ? "its own" : "each a", group->class_name);
+                                   pile->count == 1 ? "with" : "each with", group->class_name);
     gcs_pile_add_detail(pile, "Classes defined: %s, which also take metaspace. Loaders that say they are stopped: %s.",
                         gcs_format_count(group->class_count).text, gcs_format_count(group->stopped_count).text);
     for (guint i = 1; i < MIN(pins->len, 1 + MOST_OTHER_PINS); i++)

@@ -1,4 +1,5 @@
 /* Names the field or method that a developer can search the source for. */
+#include "analysis/heap/names.h"
 #include "analysis/heap/survey/piles.h"
 
 #include <string.h>
@@ -14,13 +15,15 @@ const GcsBranch *gcs_survey_anchor(const GcsSurvey *survey, const GcsBranch *bra
 GcsOwner gcs_owner_of_field(const GcsSurvey *survey, uint32_t field, uint32_t branch) {
     if (field == GCS_NONE) return (GcsOwner){"java.lang.Thread.threadLocals", GCS_ORIGIN_JDK, branch};
     const GcsField *declared = &survey->heap->fields[field];
-    return (GcsOwner){gcs_survey_printf(survey, "%s.%s", gcs_survey_class_name(survey, declared->owner), declared->name),
-                      gcs_origin_of_field(survey->heap, field), branch};
+    return (GcsOwner){
+        gcs_survey_printf(survey, "%s.%s", gcs_survey_class_name(survey, declared->owner), declared->name),
+        gcs_origin_of_field(survey->heap, field), branch};
 }
 
 GcsOwner gcs_owner_of_frame(const GcsSurvey *survey, uint32_t frame, uint32_t branch) {
     const GcsFrame *site = &survey->heap->frames[frame];
-    return (GcsOwner){gcs_survey_printf(survey, "%s.%s", site->class_name, site->method),
+    g_autofree char *class_name = gcs_class_dup_stable_name(site->class_name);
+    return (GcsOwner){gcs_survey_printf(survey, "%s.%s", class_name, site->method),
                       gcs_origin_of_name(site->class_name), branch};
 }
 
@@ -33,6 +36,19 @@ static GcsOrigin origin_of_way_in(const GcsSurvey *survey, const GcsBranch *bran
     bool is_plumbing = gcs_survey_branch(survey, branch->parent)->shape == GCS_SHAPE_COLLECTION &&
                        branch->shape != GCS_SHAPE_COLLECTION;
     return is_plumbing ? MIN(origin, GCS_ORIGIN_LIBRARY) : origin;
+}
+
+/* One of a few objects of a class, each in a field of its own: a cache or a table that the application wrote. Its
+ * inner field would name them all. */
+static bool is_one_of_a_few(const GcsSurvey *survey, const GcsBranch *holder) {
+    if (holder->kind != GCS_BY_A_FIELD || holder->heads + holder->links > 1 ||
+        origin_of_way_in(survey, holder) != GCS_ORIGIN_APPLICATION)
+        return false;
+    unsigned peers = 0;
+    GCS_EACH_BRANCH(peer, survey->tree, gcs_survey_branch(survey, holder->parent)) {
+        peers += peer->class_index == holder->class_index;
+    }
+    return peers > 1;
 }
 
 GcsOwner gcs_owner_of_branch(const GcsSurvey *survey, const GcsBranch *branch) {
@@ -52,6 +68,8 @@ GcsOwner gcs_owner_of_branch(const GcsSurvey *survey, const GcsBranch *branch) {
         const char *name = gcs_survey_class_name(survey, at->kind == GCS_BY_STATICS ? at->via : at->class_index);
         return (GcsOwner){name, gcs_origin_of_name(name), gcs_survey_branch_index(survey, at)};
     }
+    if (best->kind == GCS_BY_A_FIELD && is_one_of_a_few(survey, gcs_survey_branch(survey, best->parent)))
+        best = gcs_survey_branch(survey, best->parent);
     uint32_t index = gcs_survey_branch_index(survey, best);
     return best->kind == GCS_BY_FRAME ? gcs_owner_of_frame(survey, best->via, index)
                                       : gcs_owner_of_field(survey, best->via, index);

@@ -54,7 +54,10 @@ static uint64_t count_of(const GcsSurvey *survey, const GcsBranch *branch) {
     if (branch->shape == GCS_SHAPE_PLAIN || branch->shape == GCS_SHAPE_DATA) return branch->heads + branch->links;
     const char *name = survey->heap->classes[branch->class_index].name;
     bool keeps_pairs = g_str_equal(name, "java.util.IdentityHashMap") || g_str_has_suffix(name, "Collections$MapN");
-    return branch->elements / (keeps_pairs ? 2 : 1);
+    uint64_t count = branch->elements / (keeps_pairs ? 2 : 1);
+    /* The slots of a hash table that is not the JDK's start chains. */
+    GCS_EACH_BRANCH(member, survey->tree, branch) { count += branch->shape == GCS_SHAPE_ARRAY ? member->links : 0; }
+    return count;
 }
 
 static uint64_t weight_of(const GcsBranch *branch) {

@@ -96,7 +96,7 @@ json_t *gcs_survey_path(GcsSurvey *survey, GcsObject object);
  * that path. The best path may miss the field: an executor is nearer to its threads. */
 bool gcs_pile_seek_owner(GcsSurvey *survey, GcsPile *pile, GcsObject object);
 
-/* The other files, one function each but for resources.c. */
+/* The other files. */
 
 void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile);
 void gcs_pile_find_limit(const GcsSurvey *survey, GcsPile *pile);
@@ -105,6 +105,7 @@ void gcs_pile_check_keys(GcsSurvey *survey, GcsPile *pile);
 void gcs_pile_describe_loaders(GcsSurvey *survey, GcsPile *pile);
 void gcs_survey_find_sharing(GcsSurvey *survey);
 void gcs_survey_add_threads(GcsSurvey *survey);
+GcsObject gcs_thread_task(const GcsHeap *heap, GcsObject thread); /* its Runnable, or GCS_NO_OBJECT */
 void gcs_survey_add_finalizer(GcsSurvey *survey);
 /* Both add to the branches, so they come before the weighing. */
 void gcs_survey_count_direct_buffers(GcsSurvey *survey);

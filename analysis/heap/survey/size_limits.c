@@ -6,11 +6,21 @@
 /* A limit far above what is there protects nobody. */
 enum { MOST_HEADROOM = 20, HOLDERS_SEARCHED = 5 };
 
-static const char *const LIMIT_WORDS[] = {"max", "limit", "capacity", "bound", "cachesize", "cache_size", NULL};
-static const char *const NOT_OF_SIZE[] = {"time", "age", "inactive", "millis", "nano", "second", "thread",
-                                          "pool", "id",  "initial",  "retr",   "seen", NULL};
+/* A bare "max" is as often a high-water mark, which always equals the count of what leaks. */
+static const char *const LIMIT_WORDS[] = {"limit", "capacity", "bound", "cachesize", "cache_size", NULL};
+static const char *const SIZE_WORDS[] = {"size", "entries", "elements", "items", "weight", "maximum", NULL};
+static const char *const NOT_OF_SIZE[] = {"time",   "age",      "inactive", "millis",   "nano", "second",
+                                          "thread", "pool",     "id",       "initial",  "retr", "seen",
+                                          "peak",   "observed", "inbound",  "outbound", NULL};
 /* The fields in which Guava and Caffeine keep maximumSize and maximumWeight. */
 static const char *const WEIGHT_FIELDS[] = {"maxWeight", "maximum", NULL};
+
+static bool names_a_limit(const char *name, bool is_of_cache) {
+    bool is_most = gcs_name_mentions(name, (const char *const[]){"max", NULL});
+    return (gcs_name_mentions(name, LIMIT_WORDS) ||
+            (is_most && (is_of_cache || gcs_name_mentions(name, SIZE_WORDS)))) &&
+           !gcs_name_mentions(name, NOT_OF_SIZE);
+}
 
 static bool excuse(const GcsSurvey *survey, GcsPile *pile, const char *name, int64_t limit) {
     pile->excuse = gcs_survey_printf(survey, "within its limit of %s (%s)", gcs_format_count(limit).text, name);
@@ -34,16 +44,22 @@ static bool check_fields(const GcsSurvey *survey, GcsPile *pile, GcsObject objec
     for (; class_index != GCS_NONE; class_index = heap->classes[class_index].super) {
         const GcsClass *class = &heap->classes[class_index];
         GcsOrigin origin = gcs_origin_of_name(class->name);
-        for (uint32_t i = class->first_field; origin > GCS_ORIGIN_JDK && i < class->first_field + class->field_count; i++) {
+        for (uint32_t i = class->first_field; origin > GCS_ORIGIN_JDK && i < class->first_field + class->field_count;
+             i++) {
             const GcsField *field = &heap->fields[i];
             if (field->type < GCS_TYPE_INT || field->is_static != (object == GCS_NO_OBJECT)) continue;
-            if (!gcs_name_mentions(field->name, LIMIT_WORDS) || gcs_name_mentions(field->name, NOT_OF_SIZE)) continue;
+            if (!names_a_limit(field->name, !must_be_full || field->is_static)) continue;
             int64_t limit = field->is_static ? gcs_values_static(survey->values, i).integer
                                              : gcs_values_field(survey->values, object, field->name).integer;
             bool is_weight = origin == GCS_ORIGIN_LIBRARY && g_strv_contains(WEIGHT_FIELDS, field->name);
-            uint64_t most = is_weight ? MOST_HEADROOM * pile->bytes : must_be_full ? count + count / 20 : MOST_HEADROOM * count;
-            if (limit > 0 && (uint64_t)limit + 1 >= count && (uint64_t)limit <= most)
-                return excuse(survey, pile, gcs_owner_of_field(survey, i, 0).name, limit);
+            uint64_t most = is_weight      ? MOST_HEADROOM * pile->bytes
+                            : must_be_full ? count + count / 20
+                                           : MOST_HEADROOM * count;
+            if (limit <= 0 || (uint64_t)limit + 1 < count || (uint64_t)limit > most) continue;
+            excuse(survey, pile, gcs_owner_of_field(survey, i, 0).name, limit);
+            /* A holder's number may yet rise with the count, and then growth tells. */
+            pile->has_limit = is_weight || field->is_static || !must_be_full;
+            return true;
         }
     }
     return false;

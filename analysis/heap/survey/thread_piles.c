@@ -2,7 +2,16 @@
 #include "analysis/heap/survey/piles.h"
 #include "analysis/heap/thread_facts.h"
 
-enum { FEWEST_THREADS = 10, MANY_POOLS = 50, FEWEST_POOLS = 8, STEPS_TO_POOL = 5 };
+#include <string.h>
+
+enum {
+    FEWEST_THREADS = 10,
+    MANY_POOLS = 50,
+    FEWEST_POOLS = 8,
+    STEPS_TO_POOL = 5,
+    NO_REAL_MAXIMUM = 1 << 15,
+    NEIGHBOURS = 200
+};
 
 typedef struct {
     const char *stem;
@@ -18,10 +27,17 @@ static void crowd_free(void *crowd) {
 }
 
 static bool is_pool(const GcsHeap *heap, GcsObject object) {
-    static const char *const LIMITS[] = {"maximumPoolSize", "parallelism", "workerNamePrefix", "_maxThreads", "maxSize"};
+    static const char *const LIMITS[] = {"maximumPoolSize", "parallelism", "workerNamePrefix", "_maxThreads",
+                                         "maxSize"};
     for (size_t i = 0; i < G_N_ELEMENTS(LIMITS); i++)
         if (gcs_heap_find_field(heap, gcs_heap_class_index(heap, object), LIMITS[i]) != GCS_NONE) return true;
     return false;
+}
+
+GcsObject gcs_thread_task(const GcsHeap *heap, GcsObject thread) {
+    GcsObject holder = gcs_heap_follow_name(heap, thread, "holder");
+    return holder == GCS_NO_OBJECT ? gcs_heap_follow_name(heap, thread, "target")
+                                   : gcs_heap_follow_name(heap, holder, "task");
 }
 
 static GcsObject find_pool(const GcsHeap *heap, GcsObject object) {
@@ -43,7 +59,8 @@ static GPtrArray *find_crowds(const GcsSurvey *survey) {
     for (uint32_t i = 0; i < heap->thread_count; i++) {
         GcsThreadFacts facts = gcs_thread_facts(heap, i);
         GcsObject object = heap->threads[i].object;
-        if (!facts.name || facts.is_virtual || object == GCS_NO_OBJECT || !g_strcmp0(facts.state, "TERMINATED")) continue;
+        if (!facts.name || facts.is_virtual || object == GCS_NO_OBJECT || !g_strcmp0(facts.state, "TERMINATED"))
+            continue;
         g_autofree char *stem = gcs_name_dup_stem(facts.name);
         Crowd *crowd = g_hash_table_lookup(by_stem, stem);
         if (!crowd) {
@@ -67,8 +84,30 @@ static GPtrArray *find_crowds(const GcsSurvey *survey) {
 static uint32_t find_entry_frame(const GcsHeap *heap, uint32_t thread) {
     const GcsHeapThread *stack = &heap->threads[thread];
     for (uint32_t frame = stack->first_frame + stack->frame_count; frame-- > stack->first_frame;)
-        if (gcs_origin_of_name(heap->frames[frame].class_name) == GCS_ORIGIN_APPLICATION) return frame;
+        if (gcs_origin_of_name(heap->frames[frame].class_name) == GCS_ORIGIN_APPLICATION &&
+            !strstr(heap->frames[frame].class_name, "$$Lambda"))
+            return frame;
     return GCS_NONE;
+}
+
+/* The application's nearest object that the thread leads to, such as a timer's task or a thread factory. */
+static const char *find_own_class(const GcsSurvey *survey, GcsObject thread) {
+    const GcsHeap *heap = survey->heap;
+    GcsObject near[NEIGHBOURS] = {thread};
+    for (unsigned next = 0, count = 1; next < count; next++) {
+        uint32_t class_index = gcs_heap_class_index(heap, near[next]);
+        if (gcs_origin_of_name(heap->classes[class_index].name) == GCS_ORIGIN_APPLICATION)
+            return gcs_survey_class_name(survey, class_index);
+        for (uint32_t edge = heap->edge_starts[near[next]];
+             edge < heap->edge_starts[near[next] + 1] && count < NEIGHBOURS; edge++) {
+            GcsObject target = heap->edge_targets[edge];
+            bool is_its_own = survey->paths->parents[target] == near[next] &&
+                              gcs_heap_as_class(heap, target) == GCS_NONE &&
+                              !gcs_heap_extends(heap, gcs_heap_class_index(heap, target), "java.lang.ClassLoader");
+            if (is_its_own) near[count++] = target;
+        }
+    }
+    return NULL;
 }
 
 static void name_crowd(GcsSurvey *survey, GcsPile *pile, const Crowd *crowd) {
@@ -76,6 +115,8 @@ static void name_crowd(GcsSurvey *survey, GcsPile *pile, const Crowd *crowd) {
     uint32_t frame = find_entry_frame(survey->heap, crowd->example);
     bool is_pooled = crowd->example_pool != GCS_NO_OBJECT;
     pile->owner = (GcsOwner){gcs_survey_printf(survey, "threads \"%s\"", crowd->stem), GCS_ORIGIN_LIBRARY};
+    const char *own_class = find_own_class(survey, thread);
+    if (own_class) pile->owner = (GcsOwner){own_class, GCS_ORIGIN_APPLICATION};
     if (frame != GCS_NONE) pile->owner = gcs_owner_of_frame(survey, frame, 0);
     /* A search from a thread also finds its group, so one of its own frames is the surer name. */
     if (is_pooled || frame == GCS_NONE) gcs_pile_seek_owner(survey, pile, is_pooled ? crowd->example_pool : thread);
@@ -101,20 +142,28 @@ void gcs_survey_add_threads(GcsSurvey *survey) {
     for (guint i = 0; i < crowds->len; i++) {
         const Crowd *crowd = crowds->pdata[i];
         uint32_t pools = g_hash_table_size(crowd->pools);
-        uint32_t strays = pools >= FEWEST_POOLS ? crowd->count : crowd->count - crowd->pooled_count;
+        bool is_unbounded =
+            gcs_values_field(survey->values, crowd->example_pool, "maximumPoolSize").integer >= NO_REAL_MAXIMUM &&
+            find_entry_frame(survey->heap, crowd->example) != GCS_NONE;
+        uint32_t strays = pools >= FEWEST_POOLS || is_unbounded ? crowd->count : crowd->count - crowd->pooled_count;
         if (strays < FEWEST_THREADS) continue;
         uint64_t elsewhere = bytes_in_thread_piles(survey);
         GcsPile *pile = gcs_survey_add_pile(survey, NULL);
         pile->pattern = GCS_PATTERN_THREAD_LEAK;
         pile->count = pile->tally = strays;
         pile->holder_count = 1;
-        pile->bytes = crowd->bytes > elsewhere ? crowd->bytes - elsewhere
-                                               : crowd->count * gcs_heap_shallow(survey->heap, survey->heap->threads[crowd->example].object);
+        pile->bytes = crowd->bytes > elsewhere
+                          ? crowd->bytes - elsewhere
+                          : crowd->count * gcs_heap_shallow(survey->heap, survey->heap->threads[crowd->example].object);
         pile->is_evident = pools >= MANY_POOLS;
         pile->thread = crowd->example;
-        pile->what = gcs_survey_printf(survey, "%s live threads named \"%s\"", gcs_format_count(strays).text, crowd->stem);
+        pile->what =
+            gcs_survey_printf(survey, "%s live threads named \"%s\"", gcs_format_count(strays).text, crowd->stem);
         if (pools >= FEWEST_POOLS)
-            gcs_pile_add_detail(pile, "They belong to %s executors that were never shut down.", gcs_format_count(pools).text);
+            gcs_pile_add_detail(pile, "They belong to %s executors that were never shut down.",
+                                gcs_format_count(pools).text);
+        else if (is_unbounded)
+            gcs_pile_add_detail(pile, "Their pool has no maximum, and starts another thread whenever all are busy.");
         name_crowd(survey, pile, crowd);
     }
 }
@@ -124,7 +173,8 @@ static uint32_t find_busy_finalizer(const GcsHeap *heap) {
     for (uint32_t thread = 0; thread < heap->thread_count; thread++) {
         const GcsFrame *frames = heap->frames + heap->threads[thread].first_frame;
         for (uint32_t i = 0; i < heap->threads[thread].frame_count; i++)
-            if (g_str_equal(frames[i].method, "runFinalizer") && g_str_equal(frames[i].class_name, "java.lang.ref.Finalizer"))
+            if (g_str_equal(frames[i].method, "runFinalizer") &&
+                g_str_equal(frames[i].class_name, "java.lang.ref.Finalizer"))
                 return thread;
     }
     return GCS_NONE;
@@ -144,7 +194,8 @@ void gcs_survey_add_finalizer(GcsSurvey *survey) {
     GcsPile *pile = gcs_survey_add_pile(survey, NULL);
     const char *name = gcs_survey_class_name(survey, commonest->class_index);
     pile->pattern = GCS_PATTERN_FINALIZER_BACKLOG;
-    pile->owner = (GcsOwner){gcs_survey_printf(survey, "%s.finalize", name), MAX(gcs_origin_of_name(name), GCS_ORIGIN_LIBRARY)};
+    pile->owner =
+        (GcsOwner){gcs_survey_printf(survey, "%s.finalize", name), MAX(gcs_origin_of_name(name), GCS_ORIGIN_LIBRARY)};
     pile->count = pile->tally = count;
     pile->holder_count = 1;
     pile->bytes = bytes;

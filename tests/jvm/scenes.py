@@ -1,0 +1,26 @@
+"""Plays the scenes of fixtures/programs/leaks."""
+import contextlib
+import tempfile
+from pathlib import Path
+
+from support import FIXTURES, gcsift_json
+
+PACKAGES = {"Leaky": "shop.", "Office": "", "Harbour": "com.harbour."}
+QUICK_START = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+
+
+@contextlib.contextmanager
+def play(jdk, scene, dump_count=1, runs_out=False):
+    """Gives the dumps of Program.scene, and deletes them afterwards: together they would take gigabytes."""
+    program, method = scene.split(".")
+    classes = jdk.compile(FIXTURES / "programs" / "leaks" / f"{program}.java")
+    with tempfile.TemporaryDirectory() as folder:
+        dumps = [Path(folder) / f"{number}.hprof" for number in range(dump_count)]
+        heap = ["-Xmx32m", "-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={dumps[0]}"]
+        jdk.java(*QUICK_START, *(heap if runs_out else ["-Xmx256m"]), "-cp", classes, PACKAGES[program] + program,
+                 method, *dumps, check=not runs_out)
+        yield dumps
+
+
+def suspects_of(*words):
+    return gcsift_json("leaks", *words)["suspects"]
