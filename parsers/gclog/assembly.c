@@ -91,7 +91,8 @@ static void infer_date(GcsAssembly *assembly) {
     if (!isnan(piece->info.first_epoch_ms) && !piece->info.dates_are_inferred) return;
     if (isnan(now->uptime_s) && !isnan(piece->info.first_uptime_s)) return;
     if (isnan(piece->launch_epoch_ms)) piece->launch_epoch_ms = assembly->wrapper_epoch_ms - 1000 * now->uptime_s;
-    now->epoch_ms = isnan(now->uptime_s) ? assembly->wrapper_epoch_ms : round(piece->launch_epoch_ms + 1000 * now->uptime_s);
+    now->epoch_ms =
+        isnan(now->uptime_s) ? assembly->wrapper_epoch_ms : round(piece->launch_epoch_ms + 1000 * now->uptime_s);
     piece->is_described &= piece->info.dates_are_inferred;
     piece->info.dates_are_inferred = true;
 }
@@ -108,7 +109,8 @@ void gcs_piece_note_time(GcsAssembly *assembly) {
     } else if (isnan(now->epoch_ms) && !isnan(assembly->wrapper_epoch_ms)) {
         infer_date(assembly);
     }
-    double quiet_s = isnan(now->uptime_s) ? (now->epoch_ms - info->last_epoch_ms) / 1000 : now->uptime_s - info->last_uptime_s;
+    double quiet_s =
+        isnan(now->uptime_s) ? (now->epoch_ms - info->last_epoch_ms) / 1000 : now->uptime_s - info->last_uptime_s;
     if (quiet_s >= 0 && !(quiet_s <= info->longest_quiet_s)) info->longest_quiet_s = quiet_s;
     if (isnan(info->first_uptime_s)) info->first_uptime_s = now->uptime_s;
     if (isnan(info->first_epoch_ms)) info->first_epoch_ms = now->epoch_ms;
@@ -121,8 +123,9 @@ static void note_first_id(GcsAssembly *assembly) {
     GcsRunInfo *info = &piece->info;
     info->first_gc_id = info->last_gc_id = assembly->gc_id;
     /* In a plain log, a full collection inside the first young one comes before it. */
-    info->from_launch = !piece->pause_count && (assembly->gc_id == 0 || (assembly->gc_id == 1 && piece->names_collector &&
-                                                                         strstr(assembly->text, "Pause Full")));
+    info->from_launch = !piece->pause_count &&
+                        (assembly->gc_id == 0 ||
+                         (assembly->gc_id == 1 && piece->names_collector && strstr(assembly->text, "Pause Full")));
     piece->is_described = false;
     if (info->from_launch || !info->has_header || piece->is_past_header) return;
     /* The header was copied here from the start of the log. */
@@ -137,7 +140,7 @@ void gcs_piece_note_id(GcsAssembly *assembly) {
     if (isnan(info->first_gc_id)) note_first_id(assembly);
     /* One id can go to a collection that logs nothing, and under G1 another to its marking cycle. */
     double missing = assembly->gc_id - info->last_gc_id - 1;
-    if (missing > (info->collector == GCS_COLLECTOR_G1 ? 2 : 1) && piece->pause_count) {
+    if (missing > (info->collector == GCS_COLLECTOR_G1 ? 2 : 1) && !isnan(piece->newest_collection_id)) {
         GcsGap gap = {assembly->now, assembly->now.uptime_s - info->last_uptime_s, assembly->gc_id, missing};
         if (isnan(gap.duration_s)) gap.duration_s = (assembly->now.epoch_ms - info->last_epoch_ms) / 1000;
         gap.at.type = GCS_EVENT_GAP;
@@ -167,7 +170,8 @@ void gcs_piece_set_flags(GcsAssembly *assembly, const char *text) {
     piece->info.flags = piece->flags = g_strstrip(g_strdup(text));
     g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_parse(text, NULL);
     gcs_piece_set_collector(assembly, gcs_jvm_flags_collector(flags));
-    if (gcs_jvm_flags_has(flags, "MaxHeapSize")) piece->info.heap_max_bytes = (double)gcs_jvm_flags_bytes(flags, "MaxHeapSize", 0);
+    if (gcs_jvm_flags_has(flags, "MaxHeapSize"))
+        piece->info.heap_max_bytes = (double)gcs_jvm_flags_bytes(flags, "MaxHeapSize", 0);
     if (gcs_jvm_flags_has(flags, "InitialHeapSize"))
         piece->info.heap_initial_bytes = (double)gcs_jvm_flags_bytes(flags, "InitialHeapSize", 0);
     if (gcs_jvm_flags_has(flags, "UseCompressedOops"))
@@ -186,7 +190,8 @@ void gcs_apply(GcsAssembly *assembly, const GcsMatch *match) {
     const GcsRule *rule = match->rule;
     GcsRunInfo *info = &assembly->piece.info;
     gcs_piece_set_collector(assembly, rule->collector);
-    if (rule->jdk_min > info->jdk_min && (!info->jdk_max || rule->jdk_min <= info->jdk_max)) info->jdk_min = rule->jdk_min;
+    if (rule->jdk_min > info->jdk_min && (!info->jdk_max || rule->jdk_min <= info->jdk_max))
+        info->jdk_min = rule->jdk_min;
     if (rule->jdk_max >= MAX(info->jdk_min, 1) && (!info->jdk_max || rule->jdk_max < info->jdk_max))
         info->jdk_max = rule->jdk_max;
     if (rule->read) rule->read(assembly, match);
@@ -212,19 +217,22 @@ static GcsEvent event_now(const GcsAssembly *assembly, GcsEventType type) {
 
 void gcs_emit_notice(GcsAssembly *assembly, GcsNoticeKind kind, const char *text, double count) {
     char quoted[GCS_QUOTED_BYTES];
-    GcsNotice notice = {event_now(assembly, GCS_EVENT_NOTICE), kind, gcs_copy_text(quoted, sizeof quoted, text, strlen(text)), count};
+    GcsNotice notice = {event_now(assembly, GCS_EVENT_NOTICE), kind,
+                        gcs_copy_text(quoted, sizeof quoted, text, strlen(text)), count};
     gcs_emit(assembly, &notice.at);
 }
 
 void gcs_emit_decision(GcsAssembly *assembly, const char *topic, const char *text) {
     char quoted[GCS_QUOTED_BYTES];
-    GcsDecision decision = {event_now(assembly, GCS_EVENT_DECISION), topic, gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
+    GcsDecision decision = {event_now(assembly, GCS_EVENT_DECISION), topic,
+                            gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
     gcs_emit(assembly, &decision.at);
 }
 
 void gcs_emit_unread(GcsAssembly *assembly, const GcsEvent *at, const char *text) {
     char quoted[GCS_QUOTED_BYTES];
-    GcsUnreadLine unread = {event_now(assembly, GCS_EVENT_UNREAD_LINE), gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
+    GcsUnreadLine unread = {event_now(assembly, GCS_EVENT_UNREAD_LINE),
+                            gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
     unread.at.file = at->file;
     unread.at.line = at->line;
     gcs_emit(assembly, &unread.at);

@@ -62,9 +62,10 @@ typedef struct {
     GcsCycleDraft cycles[GCS_OPEN_CYCLES];
     char trigger[GCS_NAME_BYTES], operation[GCS_NAME_BYTES];
     GcsSummary summary;
-    int reference_kind;   /* whose figures the next lines give */
-    int open_pauses;      /* unified: begun and not ended */
-    GcsEvent pause_start; /* of the outermost pause, where it is logged apart */
+    int reference_kind; /* whose figures the next lines give */
+    int open_pauses;    /* unified: begun and not ended */
+    uint64_t pauses_before_open;
+    GcsEvent pause_start; /* legacy Shenandoah's, where it is logged apart */
     GcsFrame frames[GCS_MAX_FRAMES];
     int depth;
     bool times_are_concurrent, announces_phases, is_inspecting;

@@ -133,7 +133,7 @@ static const char *read_figure(GcsAssembly *assembly, const char *text, bool *is
     }
     if (gcs_unit_bytes(*after)) {
         if ((end = gcs_scan_change(text, &sizes))) {
-            if (is_open) note_sizes(assembly, sizes, true);
+            if (is_open && !isnan(sizes.capacity)) note_sizes(assembly, sizes, true);
         } else if (after[1] == '(' && is_open && (end = gcs_scan_size(after + 2, &sizes.capacity)) && *end == ')' &&
                    gcs_scan_size(text, &sizes.before)) {
             sizes.after = sizes.before;

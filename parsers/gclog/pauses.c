@@ -16,7 +16,8 @@ GcsDraft *gcs_pause_in_view(GcsAssembly *assembly) {
     const GcsPause *held = &assembly->held->pause;
     if (!piece->holds_pause || piece->depth || piece->open_pauses || piece->summary == GCS_SUMMARY_BEFORE)
         return assembly->draft;
-    bool follows = piece->info.format == GCS_LOG_LEGACY || (held->gc_id == assembly->gc_id && held->kind <= GCS_PAUSE_FULL);
+    bool follows =
+        piece->info.format == GCS_LOG_LEGACY || (held->gc_id == assembly->gc_id && held->kind <= GCS_PAUSE_FULL);
     return follows ? assembly->held : assembly->draft;
 }
 
@@ -28,7 +29,8 @@ void gcs_draft_add_phase(GcsDraft *draft, const char *name, size_t length, doubl
     draft->pause.phases = draft->phases;
     draft->pause.phase_count++;
     if ((*copy == 'R' && (g_str_equal(copy, "Reference Processing") || g_str_equal(copy, "Ref Proc"))) ||
-        (*copy == 'G' && g_str_equal(copy, "GC ref-proc")) || (*copy == 'w' && g_str_equal(copy, "weak refs processing")))
+        (*copy == 'G' && g_str_equal(copy, "GC ref-proc")) ||
+        (*copy == 'w' && g_str_equal(copy, "weak refs processing")))
         draft->pause.reference_ms = fmax(draft->pause.reference_ms, duration_ms);
 }
 
@@ -140,11 +142,10 @@ static bool contains_held(const GcsAssembly *assembly) {
     if (outer->kind == GCS_PAUSE_YOUNG) return inner->kind == GCS_PAUSE_FULL && inner->gc_id == outer->gc_id + 1;
     if (outer->kind != GCS_PAUSE_REMARK || inner->kind > GCS_PAUSE_FULL || inner->duration_ms > outer->duration_ms)
         return false;
-    if (assembly->piece.open_pauses) return assembly->piece.pause_start.line < inner->at.line;
+    if (assembly->piece.open_pauses) return assembly->piece.pause_count > assembly->piece.pauses_before_open;
     double head_start_s = outer->at.uptime_s - inner->at.uptime_s;
     if (isnan(head_start_s)) head_start_s = (outer->at.epoch_ms - inner->at.epoch_ms) / 1000;
-    return g_strcmp0(inner->cause, "CMS Final Remark") == 0 ||
-           head_start_s < inner->duration_ms / 2000 - STAMP_S;
+    return g_strcmp0(inner->cause, "CMS Final Remark") == 0 || head_start_s < inner->duration_ms / 2000 - STAMP_S;
 }
 
 static void absorb_held(GcsAssembly *assembly) {
@@ -217,7 +218,8 @@ void gcs_pause_close(GcsAssembly *assembly) {
     draft->pause.name = draft->name;
     draft->pause.cause = *draft->cause ? draft->cause : NULL;
     if (draft->in_regions) count_regions_in_bytes(&piece->info, draft);
-    if (piece->holds_pause && piece->info.collector < GCS_COLLECTOR_G1 && handed_over(&assembly->held->pause, &draft->pause))
+    if (piece->holds_pause && piece->info.collector < GCS_COLLECTOR_G1 &&
+        handed_over(&assembly->held->pause, &draft->pause))
         assembly->held->pause.marks |= GCS_MARK_HANDED_OVER;
     gcs_pause_release(assembly);
     gcs_cycles_note_pause(assembly, &draft->pause);

@@ -2,7 +2,8 @@
 #include "parsers/gclog/common_rows.h"
 #include "parsers/gclog/heap_summary.h"
 
-static const double OUT_OF_ORDER_S = 1;  /* threads stamp their lines before they queue to write them */
+static const double OUT_OF_ORDER_S = 1; /* threads stamp their lines before they queue to write them */
+static const double ROUNDING_S = 0.002;
 static const double LATEST_HEADER_S = 60; /* so nanoseconds past it on a header's line count from the machine's start */
 
 static const char *word_before(const char *text, const char *end) {
@@ -42,13 +43,23 @@ void gcs_unified_note_collection(GcsAssembly *assembly) {
     /* A collection inside another, or ZGC's minor one beside a major one, gets its id later and may end first. */
     bool may_nest = collector != GCS_COLLECTOR_G1 && collector != GCS_COLLECTOR_PARALLEL;
     if (assembly->gc_id < piece->newest_collection_id - may_nest) restart(assembly);
+    /* Lines before an excerpt's first collection can be those of a cycle that began long ago. */
+    if (isnan(piece->newest_collection_id) && !piece->info.from_launch) piece->info.first_gc_id = assembly->gc_id;
     piece->newest_collection_id = fmax(piece->newest_collection_id, assembly->gc_id);
+}
+
+void gcs_unified_note_pause(GcsAssembly *assembly) {
+    const GcsPiece *piece = &assembly->piece;
+    /* Pauses are logged one after another, so their stamps are in order. Dates alone can be set back a little. */
+    double last_end_s = piece->last_pause.uptime_s + assembly->held->pause.duration_ms / 1000;
+    if (assembly->now.uptime_s < last_end_s - ROUNDING_S) restart(assembly);
 }
 
 static bool goes_back(const GcsAssembly *assembly) {
     const GcsRunInfo *info = &assembly->piece.info;
     double step_s = assembly->now.uptime_s - info->last_uptime_s;
-    if (isnan(assembly->now.uptime_s) && !info->dates_are_inferred) step_s = (assembly->now.epoch_ms - info->last_epoch_ms) / 1000;
+    if (isnan(assembly->now.uptime_s) && !info->dates_are_inferred)
+        step_s = (assembly->now.epoch_ms - info->last_epoch_ms) / 1000;
     return step_s < -OUT_OF_ORDER_S;
 }
 
@@ -59,7 +70,8 @@ static void enter_line(GcsAssembly *assembly, const GcsDecorators *line, bool is
     assembly->now.uptime_s = line->uptime_s;
     assembly->now.epoch_ms = line->epoch_ms;
     if (isnan(line->uptime_s) && !isnan(line->nanos_s)) {
-        if (is_header && !piece->info.line_count && line->nanos_s > LATEST_HEADER_S) piece->nanos_origin_s = line->nanos_s;
+        if (is_header && !piece->info.line_count && line->nanos_s > LATEST_HEADER_S)
+            piece->nanos_origin_s = line->nanos_s;
         assembly->now.uptime_s = round(1000 * (line->nanos_s - piece->nanos_origin_s)) / 1000;
     }
     assembly->resumes &= isnan(line->gc_id);
@@ -84,7 +96,8 @@ static bool is_tagged_gc(const GcsDecorators *line) { return line->tag_kind >= G
 static bool is_believed(const GcsAssembly *assembly, const GcsDecorators *line, const GcsRule *rule) {
     if (!isnan(line->gc_id) || is_tagged_gc(line)) return true;
     bool is_open = gcs_assembly_reads(assembly, GCS_LOG_UNIFIED);
-    if (rule->flags & GCS_RULE_PROOF) return is_open || line->is_decorated || rule->jdk_min || (rule->flags & GCS_RULE_HEADER);
+    if (rule->flags & GCS_RULE_PROOF)
+        return is_open || line->is_decorated || rule->jdk_min || (rule->flags & GCS_RULE_HEADER);
     return is_open && !((rule->flags & GCS_RULE_HEADER) && assembly->piece.is_past_header);
 }
 
@@ -96,7 +109,8 @@ static bool is_decision(const GcsAssembly *assembly, const GcsDecorators *line) 
 static void read_unmatched(GcsAssembly *assembly, const GcsDecorators *line) {
     if (gcs_read_heap_summary(assembly, GCS_LOG_UNIFIED, line->message, line->length)) return;
     if (gcs_read_console_line(assembly, line->message, line->length)) return;
-    bool counts = line->tag_kind == GCS_TAGS_NONE || line->tag_kind == GCS_TAGS_MAIN || line->tag_kind == GCS_TAGS_PHASES;
+    bool counts =
+        line->tag_kind == GCS_TAGS_NONE || line->tag_kind == GCS_TAGS_MAIN || line->tag_kind == GCS_TAGS_PHASES;
     /* What a JVM says about itself before it collects changes with each version. */
     bool is_preamble = !assembly->piece.is_past_header || assembly->resumes;
     if (counts && line->length && !line->is_detail && !is_preamble && assembly->piece.summary != GCS_SUMMARY_EXIT)
@@ -104,7 +118,8 @@ static void read_unmatched(GcsAssembly *assembly, const GcsDecorators *line) {
 }
 
 bool gcs_read_unified(GcsAssembly *assembly, const GcsDecorators *line) {
-    static GcsGrammar *const with_id[] = {&gcs_pause_grammar, &gcs_common_grammar, &gcs_cycle_grammar, &gcs_jvm_grammar, NULL};
+    static GcsGrammar *const with_id[] = {&gcs_pause_grammar, &gcs_common_grammar, &gcs_cycle_grammar, &gcs_jvm_grammar,
+                                          NULL};
     static GcsGrammar *const tagged[] = {&gcs_jvm_grammar, &gcs_common_grammar, &gcs_pause_grammar, NULL};
     static GcsGrammar *const untagged[] = {&gcs_jvm_grammar, &gcs_common_grammar, NULL};
     bool has_id = !isnan(line->gc_id), is_gc_line = has_id || is_tagged_gc(line);
@@ -117,8 +132,14 @@ bool gcs_read_unified(GcsAssembly *assembly, const GcsDecorators *line) {
 
     GcsMatch match;
     bool is_used = line->tag_kind != GCS_TAGS_UNUSED && !is_decision(assembly, line);
-    if (is_used && match_any(has_id ? with_id : is_gc_line ? tagged : untagged, line, &match) && is_believed(assembly, line, match.rule)) {
-        enter_line(assembly, line, !has_id && (match.rule->flags & GCS_RULE_HEADER) && (match.rule->flags & GCS_RULE_PROOF));
+    if (is_used &&
+        match_any(has_id       ? with_id
+                  : is_gc_line ? tagged
+                               : untagged,
+                  line, &match) &&
+        is_believed(assembly, line, match.rule)) {
+        enter_line(assembly, line,
+                   !has_id && (match.rule->flags & GCS_RULE_HEADER) && (match.rule->flags & GCS_RULE_PROOF));
         gcs_apply(assembly, &match);
     } else if (is_gc_line && (has_id || assembly->piece.sink || *line->tags == 'g' || *line->tags == 's')) {
         enter_line(assembly, line, false);
@@ -126,7 +147,8 @@ bool gcs_read_unified(GcsAssembly *assembly, const GcsDecorators *line) {
         if (is_used)
             read_unmatched(assembly, line);
         else if (line->tag_kind == GCS_TAGS_DECISION)
-            gcs_emit_decision(assembly, gcs_copy_text(topic, sizeof topic, line->tags, line->tags_length), line->message);
+            gcs_emit_decision(assembly, gcs_copy_text(topic, sizeof topic, line->tags, line->tags_length),
+                              line->message);
     } else if (gcs_assembly_reads(assembly, GCS_LOG_UNIFIED) &&
                gcs_read_heap_summary(assembly, GCS_LOG_UNIFIED, line->message, line->length)) {
         enter_line(assembly, line, false);

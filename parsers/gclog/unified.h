@@ -8,6 +8,8 @@
 bool gcs_read_unified(GcsAssembly *assembly, const GcsDecorators *line);
 /* Begins a new piece if this line's id is one that a collection already had. */
 void gcs_unified_note_collection(GcsAssembly *assembly);
+/* Begins a new piece if this line of a pause is stamped before the last pause ended. */
+void gcs_unified_note_pause(GcsAssembly *assembly);
 
 /* Messages that follow "GC(n)", those of the concurrent collectors among them, and those that stand alone. */
 extern GcsGrammar gcs_pause_grammar, gcs_cycle_grammar, gcs_jvm_grammar;

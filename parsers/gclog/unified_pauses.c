@@ -15,7 +15,7 @@ static void begin_pause(GcsAssembly *assembly) {
     GcsPiece *piece = &assembly->piece;
     bool may_nest = piece->info.collector < GCS_COLLECTOR_G1 && piece->info.collector != GCS_COLLECTOR_PARALLEL;
     piece->open_pauses = may_nest ? MIN(piece->open_pauses + 1, MAX_OPEN_PAUSES) : 1;
-    if (piece->open_pauses == 1) piece->pause_start = assembly->now;
+    if (piece->open_pauses == 1) piece->pauses_before_open = piece->pause_count;
 }
 
 /* Overlapping copies were joined into one file. */
@@ -29,6 +29,7 @@ static void read_pause(GcsAssembly *assembly, const GcsMatch *match) {
     GcsPiece *piece = &assembly->piece;
     GcsTimedLine line = gcs_timed_line(match->text, assembly->message_length);
     piece->summary = GCS_SUMMARY_NONE;
+    gcs_unified_note_pause(assembly);
     if (starts_collection(match->end)) gcs_unified_note_collection(assembly);
     if (isnan(line.duration_ms)) {
         if (strstr(match->text, "->"))
@@ -40,8 +41,10 @@ static void read_pause(GcsAssembly *assembly, const GcsMatch *match) {
     if (repeats_held(assembly, &line)) return;
     gcs_pause_set_title(assembly, match->text, line.title_length);
     GcsPauseKind kind = assembly->draft->pause.kind;
-    gcs_pause_close_titled(assembly, gcs_event_ending_now(assembly, GCS_EVENT_PAUSE, line.duration_ms), line.heap, line.duration_ms);
-    bool may_be_inner = kind == GCS_PAUSE_FULL || (kind == GCS_PAUSE_YOUNG && piece->info.collector == GCS_COLLECTOR_CMS);
+    gcs_pause_close_titled(assembly, gcs_event_ending_now(assembly, GCS_EVENT_PAUSE, line.duration_ms), line.heap,
+                           line.duration_ms);
+    bool may_be_inner =
+        kind == GCS_PAUSE_FULL || (kind == GCS_PAUSE_YOUNG && piece->info.collector == GCS_COLLECTOR_CMS);
     piece->open_pauses = may_be_inner ? MAX(piece->open_pauses - 1, 0) : 0;
 }
 
@@ -76,7 +79,8 @@ static void read_young(GcsAssembly *assembly, const GcsMatch *match) {
 
 /* Up to JDK 13 the capacity is what is reserved, which says nothing. */
 static void read_old_metaspace(GcsAssembly *assembly, const GcsMatch *match) {
-    GcsDraft *draft = isnan(assembly->gc_id) && !assembly->piece.open_pauses ? assembly->held : gcs_pause_in_view(assembly);
+    GcsDraft *draft =
+        isnan(assembly->gc_id) && !assembly->piece.open_pauses ? assembly->held : gcs_pause_in_view(assembly);
     draft->pause.space[GCS_SPACE_METASPACE] = (GcsOccupancy){gcs_match_bytes(match, 1), gcs_match_bytes(match, 2), NAN};
 }
 
@@ -98,10 +102,13 @@ static void read_reference_kind(GcsAssembly *assembly, const GcsMatch *match) {
     assembly->piece.reference_kind = match->rule->argument;
     if (gcs_match_start(match, 1)) note_references(assembly, gcs_match_number(match, 1));
     if (gcs_match_start(match, 2))
-        gcs_draft_references(gcs_pause_in_view(assembly))->duration_ms[match->rule->argument] = gcs_match_number(match, 2);
+        gcs_draft_references(gcs_pause_in_view(assembly))->duration_ms[match->rule->argument] =
+            gcs_match_number(match, 2);
 }
 
-static void read_discovered(GcsAssembly *assembly, const GcsMatch *match) { note_references(assembly, gcs_match_number(match, 1)); }
+static void read_discovered(GcsAssembly *assembly, const GcsMatch *match) {
+    note_references(assembly, gcs_match_number(match, 1));
+}
 
 static void read_reference_counts(GcsAssembly *assembly, const GcsMatch *match) {
     GcsReferenceStats *stats = gcs_draft_references(gcs_pause_in_view(assembly));
@@ -114,13 +121,23 @@ static void read_reference_time(GcsAssembly *assembly, const GcsMatch *match) {
     pause->reference_ms = fmax(pause->reference_ms, gcs_match_number(match, 1));
 }
 
-static void read_decision(GcsAssembly *assembly, const GcsMatch *match) { gcs_emit_decision(assembly, "gc,ergo", match->text); }
+static void read_decision(GcsAssembly *assembly, const GcsMatch *match) {
+    gcs_emit_decision(assembly, "gc,ergo", match->text);
+}
 
-#define REGIONS(name, space) {name " regions: ", "(\\d+)->(\\d+)(?:\\((\\d+)\\))?$", "6->0(12)", read_regions, space, GCS_COLLECTOR_G1}
-#define YOUNG(name, collector) {name ": ", RESIZE "(?: Eden: " RESIZE " From: " RESIZE ")?", "26240K->2380K(29504K)", read_young, 0, collector}
-#define OLD(name, collector) {name ": ", RESIZE, "0K(65536K)->8K(65536K)", gcs_read_space, GCS_SPACE_OLD, collector}
-#define REFERENCES(name, kind) {name "Reference", "(?::$| Discovered: (\\d+)|:? " GCS_NUMBER "ms$)", " Discovered: 5, Dropped: 5", read_reference_kind, kind}
-#define DECISION(literal) {literal, NULL, "", read_decision}
+#define REGIONS(name, space)                                                                                           \
+    { name " regions: ", "(\\d+)->(\\d+)(?:\\((\\d+)\\))?$", "6->0(12)", read_regions, space, GCS_COLLECTOR_G1 }
+#define YOUNG(name, collector)                                                                                         \
+    { name ": ", RESIZE "(?: Eden: " RESIZE " From: " RESIZE ")?", "26240K->2380K(29504K)", read_young, 0, collector }
+#define OLD(name, collector)                                                                                           \
+    { name ": ", RESIZE, "0K(65536K)->8K(65536K)", gcs_read_space, GCS_SPACE_OLD, collector }
+#define REFERENCES(name, kind)                                                                                         \
+    {                                                                                                                  \
+        name "Reference", "(?::$| Discovered: (\\d+)|:? " GCS_NUMBER "ms$)", " Discovered: 5, Dropped: 5",             \
+            read_reference_kind, kind                                                                                  \
+    }
+#define DECISION(literal)                                                                                              \
+    { literal, NULL, "", read_decision }
 
 static const GcsRule rules[] = {
     {"Pause ", "(?:Roots|Weak Roots|Remap TLABS|Retire TLABS|Mark Try Complete)\\b", "Weak Roots 0.016ms"},
@@ -139,17 +156,20 @@ static const GcsRule rules[] = {
     OLD("CMS", GCS_COLLECTOR_CMS),
     OLD("ParOldGen", GCS_COLLECTOR_PARALLEL),
     OLD("PSOldGen", GCS_COLLECTOR_PARALLEL),
-    {"Metaspace: ", "(\\d+K)\\(\\d+K\\)->(\\d+K)\\((\\d+K)\\)", "82K(320K)->82K(320K) NonClass:", gcs_read_space, GCS_SPACE_METASPACE, .jdk_min = 11},
+    {"Metaspace: ", "(\\d+K)\\(\\d+K\\)->(\\d+K)\\((\\d+K)\\)", "82K(320K)->82K(320K) NonClass:", gcs_read_space,
+     GCS_SPACE_METASPACE, .jdk_min = 11},
     {"Metaspace: ", "(\\d+K)->(\\d+K)\\(", "20546K->20754K(1069056K)", read_old_metaspace, .jdk_max = 13},
     {"To-space exhausted", NULL, "", gcs_read_mark, GCS_MARK_EVACUATION_FAILURE, GCS_COLLECTOR_G1},
     {"Promotion failed", "$", "", gcs_read_mark, GCS_MARK_PROMOTION_FAILED},
-    {"Attempting ", "(?:maxim(?:um|al) full compaction clearing soft references)", "maximum full compaction clearing soft references", read_decision},
+    {"Attempting ", "(?:maxim(?:um|al) full compaction clearing soft references)",
+     "maximum full compaction clearing soft references", read_decision},
     REFERENCES("Soft", GCS_REFERENCE_SOFT),
     REFERENCES("Weak", GCS_REFERENCE_WEAK),
     REFERENCES("Final", GCS_REFERENCE_FINAL),
     REFERENCES("Phantom", GCS_REFERENCE_PHANTOM),
     {"Discovered: ", "(\\d+)$", "5", read_discovered},
-    {"Ref Counts: ", "Soft: (\\d+) Weak: (\\d+) Final: (\\d+) Phantom: (\\d+)", "Soft: 0 Weak: 5 Final: 1 Phantom: 0", read_reference_counts},
+    {"Ref Counts: ", "Soft: (\\d+) Weak: (\\d+) Final: (\\d+) Phantom: (\\d+)", "Soft: 0 Weak: 5 Final: 1 Phantom: 0",
+     read_reference_counts},
     {"Reference Processing", ":? " GCS_NUMBER "ms$", ": 0.2ms", read_reference_time},
     DECISION("Attempt heap "),
     DECISION("Expand the heap"),
@@ -160,6 +180,7 @@ static const GcsRule rules[] = {
     DECISION("Initiate concurrent cycle"),
     DECISION("PSAdaptiveSizePolicy"),
     DECISION("AdaptiveSize"),
-    {"", "(?!Concurrent [A-Za-z]|Allocation Stall|Relocation Stall|MMU:).*\\dms$", "Evacuate Collection Set: 2.5ms", read_phase},
+    {"", "(?!Concurrent [A-Za-z]|Allocation Stall|Relocation Stall|MMU:).*\\dms$", "Evacuate Collection Set: 2.5ms",
+     read_phase},
 };
 GcsGrammar gcs_pause_grammar = GCS_GRAMMAR(rules);

@@ -14,7 +14,7 @@ enum { DATE_GROUP = 1, SPEAKER_GROUP, PARTIAL_GROUP, MAX_PREFIXES = 3 };
 static const GcsRule prefixes[] = {
     {"[pod/", NONE "([^\\]]+)\\](?: |$)", "shop-0/app] "},
     {"", DATE NONE " std(?:out|err) (?:F|(P))(?: |$)", "2026-01-05T10:00:00.000000123Z stdout F "},
-    {"", DATE " (?!GC\\(|\\[)" PROCESS, "2026-01-05T10:00:00+0100 node-1 java[812]: "},
+    {"", DATE " (?=[a-z]\\S* [a-z]|[^ \\[]+ \\S+\\[\\d+\\]:)" PROCESS, "2026-01-05T10:00:00+0100 node-1 java[812]: "},
     {"", DATE "(?:[ \\t]|$)", "2026-01-05T10:00:00.000000123Z "},
     {"", NONE "(?:<\\d+>)?[A-Z][a-z]{2} [ \\d]\\d \\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)? " PROCESS,
      "Jan  5 10:00:00 node-1 java[812]: "},

@@ -38,7 +38,7 @@ RECORDS = {
                                     "remark", None, 30, 16 * K, "heap_before_bytes = 71680"),
     "glued stamps": ("2026-01-05T10:00:00.000+01002026-01-05T10:00:00.000+0100: : 9.0009.000: : [GC pause (young)"
                      "[GC concurrent-mark-end, 0.3 secs]\n 9M->2M(64M), 0.004 secs]", "young", None, 4, 2 * M,
-                     "uptime_s = 9 and time like '2026-01-05T10:00:00%'"),
+                     "uptime_s = 9 and epoch_ms = 1767603600000"),
     "G1 of JDK 6": ("3.000: [GC pause (partial) (to-space overflow), 0.25 secs]\n   [Parallel Time: 240.0 ms]\n"
                     "   [ 60M->58M(64M)]", "mixed", None, 250, 58 * M, "evacuation_failure"),
     "output inside a record": ("4.000: [GCorder 7 was paid\n[PSYoungGen: 8K->1K(64K)] 9K->2K(163K), 0.002 secs]",
