@@ -97,8 +97,5 @@ void gcs_simulated_add_to(GcsNode *parent, const GcsSimulated *simulated, const 
     add_outcome(parent, &simulated->result);
     add_jvm(parent, simulated);
     add_figures(parent, simulated, &diagnosis->measures);
-    GcsNode *findings = gcs_add_list(parent, "findings", "Findings");
-    for (guint i = 0; i < diagnosis->findings->len; i++)
-        if (gcs_finding_is_fault(diagnosis->findings->pdata[i]))
-            gcs_finding_add_to(findings, diagnosis->findings->pdata[i], simulated->run);
+    gcs_findings_add_to(gcs_add_list(parent, "findings", "Findings"), diagnosis, simulated->run);
 }

@@ -1,3 +1,4 @@
+#include "analysis/gc/conformance.h"
 #include "analysis/gc/replay_report.h"
 #include "cli/inputs_logs.h"
 #include "parsers/yaml/scenario.h"
@@ -18,8 +19,9 @@ static bool parse_load(const char *text, double *load, GError **error) {
         *load /= is_percent ? 100 : 1;
         if (*load >= LEAST_LOAD && *load <= MOST_LOAD) return true;
     }
-    return gcs_fail(error, GCS_ERROR_USAGE, "write it as 2x, 0.5x or 150%", "--load takes a multiple of the logged load from %gx to %gx, not '%s'",
-                    LEAST_LOAD, MOST_LOAD, text);
+    return gcs_fail(error, GCS_ERROR_USAGE, "write it as 2x, 0.5x or 150%",
+                    "--load takes a multiple of the logged load from %gx to %gx, not '%s'", LEAST_LOAD, MOST_LOAD,
+                    text);
 }
 
 static GcsJvmFlags *parse_changes(GError **error) {
@@ -28,7 +30,8 @@ static GcsJvmFlags *parse_changes(GError **error) {
         g_autoptr(GcsJvmFlags) more = gcs_jvm_flags_parse(*text, error);
         if (!more) return NULL;
         if (!gcs_jvm_flags_count(more) && **text) {
-            gcs_set_error(error, GCS_ERROR_USAGE, "write flags as on a java command line: --with '-Xmn512m -XX:+UseG1GC'",
+            gcs_set_error(error, GCS_ERROR_USAGE,
+                          "write flags as on a java command line: --with '-Xmn512m -XX:+UseG1GC'",
                           "--with has no heap or -XX flag in '%s'", *text);
             return NULL;
         }
@@ -39,8 +42,10 @@ static GcsJvmFlags *parse_changes(GError **error) {
 
 static bool save_scenario(GcsNode *root, const GcsReplay *replay, GError **error) {
     GcsWorkload workload = gcs_replay_steady_workload(replay);
-    if (!gcs_scenario_write(&workload, gcs_replay_flags(replay), gcs_replay_machine(replay), scenario_path, error)) return false;
-    gcs_add_fact(gcs_add_section(root, NULL, "Scenario of the logged run, for `gcsift simulate`"), "scenario", "Written to", gcs_text(scenario_path));
+    if (!gcs_scenario_write(&workload, gcs_replay_flags(replay), gcs_replay_machine(replay), scenario_path, error))
+        return false;
+    gcs_add_fact(gcs_add_section(root, NULL, "Scenario of the logged run, for `gcsift simulate`"), "scenario",
+                 "Written to", gcs_text(scenario_path));
     return true;
 }
 
@@ -52,11 +57,20 @@ static GcsDocument *run_replay(const GcsInvocation *call, GError **error) {
     g_autoptr(GcsInputs) inputs = gcs_inputs_open(call, call->arguments, error);
     if (!inputs || !gcs_inputs_need_runs(inputs, true, error)) return NULL;
     g_autoptr(GcsRun) run = gcs_inputs_load_run(inputs, 0, error);
-    g_autoptr(GcsReplay) replay = run ? gcs_replay_fit(run, flags, error) : NULL;
-    if (!replay) return NULL;
+    if (!run) return NULL;
 
     g_autofree char *title = g_strdup_printf("Replay of %s", run->info.name);
     g_autoptr(GcsDocument) document = gcs_document_new(title);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GcsReplay) replay = gcs_replay_fit(run, flags, &failure);
+    if (!replay) {
+        bool needs_model = changed_flags || load_text || scenario_path;
+        if (!needs_model && g_error_matches(failure, GCS_ERROR, GCS_ERROR_LACKING) &&
+            gcs_conformance_add_alone(document->root, run, flags, failure))
+            return g_steal_pointer(&document);
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
     if (!gcs_replay_report(document->root, replay, &what_if, error)) return NULL;
     return !scenario_path || save_scenario(document->root, replay, error) ? g_steal_pointer(&document) : NULL;
 }
@@ -65,19 +79,22 @@ const GcsCommand gcs_command_replay = {
     .name = "replay",
     .usage = "LOG [--flags FLAGS] [--with FLAGS] [--load FACTOR] [--save-scenario FILE]",
     .summary = "predict what other flags or more load would do to a logged run",
-    .description = "Infers from the log how long objects live, runs that through the reference collector, and sets the result "
-                   "beside the real run. It also checks the JVM against HotSpot's rules and explains each full collection. "
-                   "The log needs sizes by generation, from Serial, Parallel, CMS or G1.",
+    .description =
+        "Infers from the log how long objects live, runs that through the reference collector, and sets the result "
+        "beside the real run. It also checks the JVM against HotSpot's rules and explains each full collection. "
+        "The log needs sizes by generation, from Serial, Parallel, CMS or G1.",
     .examples = "gcsift replay gc.log\n"
                 "gcsift replay gc.log --with '-Xmn512m'\n"
                 "gcsift replay gc.log --flags 'java -Xmx2g -XX:MaxGCPauseMillis=50 -jar shop.jar' --load 2x",
     .takes = GCS_TAKES_LOGS,
-    .options =
-        (const GOptionEntry[]){
-            {"flags", 0, 0, G_OPTION_ARG_FILENAME, &own_flags, "the run's own JVM flags, or its java command line", "FLAGS"},
-            {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &changed_flags, "JVM flags to change; may be repeated", "FLAGS"},
-            {"load", 0, 0, G_OPTION_ARG_FILENAME, &load_text, "a multiple of the logged allocation rate, such as 2x", "FACTOR"},
-            {"save-scenario", 0, 0, G_OPTION_ARG_FILENAME, &scenario_path, "write the inferred application for 'simulate'", "FILE"},
-            G_OPTION_ENTRY_NULL},
+    .options = (const GOptionEntry[]){{"flags", 0, 0, G_OPTION_ARG_FILENAME, &own_flags,
+                                       "the run's own JVM flags, or its java command line", "FLAGS"},
+                                      {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &changed_flags,
+                                       "JVM flags to change; may be repeated", "FLAGS"},
+                                      {"load", 0, 0, G_OPTION_ARG_FILENAME, &load_text,
+                                       "a multiple of the logged allocation rate, such as 2x", "FACTOR"},
+                                      {"save-scenario", 0, 0, G_OPTION_ARG_FILENAME, &scenario_path,
+                                       "write the inferred application for 'simulate'", "FILE"},
+                                      G_OPTION_ENTRY_NULL},
     .run = run_replay,
 };

@@ -25,9 +25,10 @@ DOCTORED = [
     ("desired-survivor-size", "serial-17", r"GC\(9\) Desired survivor size (\d+)", "1500000"),
     ("desired-survivor-size", "g1-17", r"GC\(9\) Desired survivor size (\d+)", "3145728"),
     ("age-limit", "serial-17", r"GC\(9\) - age   (1):", "3"),
-    ("cohorts-shrink", "g1-17", r"GC\(9\) - age   2: +(\d+)", "1995128"),
+    ("cohorts-shrink", "g1-17", r"GC\(9\) - age   2: +(\d+)", "2995128"),
     ("survivors-fit", "serial-17", r"GC\(9\) - age   1: +(\d+)", "3000000"),
-    ("full-follows", "parallel-8", r"(?m)(^[\d.]+: \[Full GC.*\n)", ""),
+    ("full-follows", "parallel-8", r"(\[Full GC.*\n.*?54066K->31130K)",
+     "[GC (Allocation Failure) [PSYoungGen: 29696K->3072K(29696K)] 124140K->97520K"),
     ("adaptive-step", "parallel-17", r"GC\(9\) Desired.*new threshold (1) ", "7"),
     ("cms-initiation", "cms-8", r"CMS-initial-mark: (69003)K", "40000"),
     ("young-length", "g1-17", r"GC\(9\) Eden regions: 30->0\((28)\)", "50"),
@@ -82,11 +83,26 @@ def test_a_log_that_begins_mid_run_breaks_no_rule(name):
     ("diagnosis/explicit-g1-25", {"system-gc"}),
     ("diagnosis/inspection-g1-17", {"inspection"}),
     ("diagnosis/metaspace-churn-parallel-17", {"metaspace"}),
-    ("diagnosis/cms-failure-8", {"concurrent-mode-failure"}),
+    ("diagnosis/cms-failure-8", {"concurrent-mode-failure", "promotion-guarantee"}),
+    ("diagnosis/resizing-serial-17", {"old-full", "system-gc"}),
 ])
 def test_each_full_collection_is_explained(name, reasons):
     result = gcsift_json("replay", FIXTURES / f"{name}.log.gz")
     assert {full["reason"] for full in result["full_collections"]} == reasons
+
+
+def test_a_log_too_short_to_predict_from_is_still_checked():
+    text = "".join(line for line in text_of("serial-17").splitlines(True) if not re.search(r"GC\((?![01]\))", line))
+    result = replay(text, FLAGS["serial-17"])
+    assert result["predicted"] is None and "the log has 2" in result["why_not_replayed"]
+    assert {rule["rule"]: rule["held"] for rule in result["rules"]}["space-sizes"] == 2
+    gcsift("replay", "-", "--with=-Xmn64m", input=text, status=3)
+
+
+def test_parallel_may_shrink_below_its_initial_size():
+    text = re.sub(r"(GC\(\d\d+\) ParOldGen: \d+K\(\d+K\)->\d+K\()98304K", r"\g<1>97792K", text_of("parallel-17"))
+    sizes, = (rule for rule in replay(text, FLAGS["parallel-17"])["rules"] if rule["rule"] == "space-sizes")
+    assert sizes["violated"] == 0 and "InitialHeapSize" in sizes["note"]
 
 
 def test_a_violation_is_told_with_its_figures():
@@ -98,4 +114,4 @@ def test_a_violation_is_told_with_its_figures():
 def test_the_manual_lists_every_rule():
     manual = (ROOT / "docs" / "conformance.md").read_text()
     rules = {rule["rule"] for name in FLAGS for rule in replay(text_of(name), FLAGS[name])["rules"]}
-    assert rules == set(re.findall(r"(?m)^\| `([a-z-]+)` \| (?:Serial|Parallel|CMS|G1)", manual))
+    assert rules == set(re.findall(r"(?m)^\| `([a-z-]+)` \| (?:Serial|Parallel|CMS|G1)[ ,]", manual))

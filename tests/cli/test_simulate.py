@@ -39,7 +39,7 @@ def test_a_leak_ends_when_the_heap_is_full(scenario):
     assert 45 <= result["metrics"]["allocated_bytes"] / (16 * MB) <= 50
 
 
-@pytest.mark.parametrize("name, outcome", [("web-shop", "finished"), ("slow-leak", "overhead-limit"),
+@pytest.mark.parametrize("name, outcome", [("web-shop", "finished"), ("slow-leak", "out-of-heap"),
                                            ("redeploys", "out-of-metaspace")])
 def test_the_examples_fit_the_schema_and_end_as_they_say(name, outcome):
     path = EXAMPLES / f"{name}.yaml"

@@ -47,7 +47,8 @@ static void size_heap(GcsWalk *walk) {
 }
 
 void gcs_walk_start(GcsWalk *walk, const GcsRun *run, const GcsJvmFlags *stated) {
-    *walk = (GcsWalk){.run = run, .stated = stated, .knows_flags = gcs_jvm_flags_count(stated) > 0};
+    *walk =
+        (GcsWalk){.run = run, .stated = stated, .knows_flags = gcs_jvm_flags_count(stated) > 0, .old_capacity = NAN};
     walk->from_start = walk->is_promoted_exact = starts_with_the_jvm(run);
     size_heap(walk);
     walk->region_bytes = run->info.region_bytes > 0 ? run->info.region_bytes : NAN;
@@ -68,7 +69,8 @@ static void take_in_promotion(GcsWalk *walk, const GcsPause *pause) {
     bool counts_attempts = walk->config.collector != GCS_COLLECTOR_PARALLEL;
     if (gcs_walk_is_clean_evacuation(pause)) {
         sample_promotion(walk, pause->promoted_bytes);
-    } else if (pause->marks & GCS_MARK_CONTAINS_YOUNG || (counts_attempts && pause->marks & GCS_MARK_PROMOTION_FAILED)) {
+    } else if (pause->marks & GCS_MARK_CONTAINS_YOUNG ||
+               (counts_attempts && pause->marks & GCS_MARK_PROMOTION_FAILED)) {
         sample_promotion(walk, NAN);
     } else if (counts_attempts && pause->marks & (GCS_MARK_HANDED_OVER | GCS_MARK_BEGAN_AS_YOUNG)) {
         sample_promotion(walk, 0);
@@ -100,6 +102,7 @@ static void take_in(GcsWalk *walk, const GcsPause *pause) {
         take_in_g1(walk, pause);
     else
         take_in_promotion(walk, pause);
+    if (!isnan(pause->space[GCS_SPACE_OLD].capacity)) walk->old_capacity = pause->space[GCS_SPACE_OLD].capacity;
     if (gcs_walk_is_evacuation(pause)) {
         gcs_walk_sample_survivors(pause, &walk->survived);
         walk->young_count++;
@@ -116,7 +119,9 @@ static bool passes_unread_line(GcsWalk *walk, const GcsPause *last, const GcsPau
     bool passed = false;
     for (; walk->next_unread < walk->run->unread_line_count; walk->next_unread++) {
         const GcsEvent *unread = &walk->run->unread_lines[walk->next_unread].at;
-        if (g_strcmp0(unread->file, pause->at.file) == 0 ? unread->line > pause->at.line : unread->time_s > pause->at.time_s) break;
+        if (g_strcmp0(unread->file, pause->at.file) == 0 ? unread->line > pause->at.line
+                                                         : unread->time_s > pause->at.time_s)
+            break;
         passed = true;
     }
     return passed && last && isnan(pause->gc_id);
@@ -127,9 +132,11 @@ static bool passes_unread_line(GcsWalk *walk, const GcsPause *last, const GcsPau
 static bool sizes_join(const GcsWalk *walk, const GcsPause *pause) {
     if (!walk->previous || !isnan(pause->gc_id)) return true;
     const GcsOccupancy *then = walk->previous->space, *now = pause->space;
-    if (walk->config.collector == GCS_COLLECTOR_G1) return !(fabs(now[GCS_SPACE_SURVIVOR].before - then[GCS_SPACE_SURVIVOR].after) > 0);
+    if (walk->config.collector == GCS_COLLECTOR_G1)
+        return !(fabs(now[GCS_SPACE_SURVIVOR].before - then[GCS_SPACE_SURVIVOR].after) > 0);
     if (now[GCS_SPACE_YOUNG].before < then[GCS_SPACE_YOUNG].after) return false;
-    return walk->config.collector == GCS_COLLECTOR_CMS || !(now[GCS_SPACE_OLD].before < then[GCS_SPACE_OLD].after - 2 * GCS_KIB);
+    return walk->config.collector == GCS_COLLECTOR_CMS ||
+           !(now[GCS_SPACE_OLD].before < then[GCS_SPACE_OLD].after - 2 * GCS_KIB);
 }
 
 bool gcs_walk_next(GcsWalk *walk) {
@@ -137,9 +144,11 @@ bool gcs_walk_next(GcsWalk *walk) {
     if (last) take_in(walk, last);
     if (walk->next_index == walk->run->pause_count) return false;
     const GcsPause *pause = walk->pause = &walk->run->pauses[walk->next_index++];
-    if (passes_unread_line(walk, last, pause) || (last && last->at.segment != pause->at.segment) || !sizes_join(walk, pause)) {
+    if (passes_unread_line(walk, last, pause) || (last && last->at.segment != pause->at.segment) ||
+        !sizes_join(walk, pause)) {
         walk->previous = walk->previous_young = NULL;
         walk->from_start = false;
+        walk->old_capacity = NAN;
         sample_promotion(walk, NAN);
     }
     return true;

@@ -15,12 +15,13 @@ typedef struct {
     /* None of what follows reaches across a hole in the log. */
     const GcsPause *previous;       /* the last pause that collected the young generation, a full one included */
     const GcsPause *previous_young; /* the last young or mixed pause that evacuated */
+    double old_capacity;            /* as last logged */
     bool from_start;                /* nothing is missing since the JVM started */
     unsigned young_count, cleanup_count;
     GcsPaddedAverage promoted, survived;
-    unsigned sure_samples;      /* of `promoted`, since the last that the log does not state */
-    bool is_promoted_exact;     /* all its samples are stated */
-    double peak_old_percent;    /* G1: the most of the heap that old objects took since marking last began */
+    unsigned sure_samples;   /* of `promoted`, since the last that the log does not state */
+    bool is_promoted_exact;  /* all its samples are stated */
+    double peak_old_percent; /* G1: the most of the heap that old objects took since marking last began */
     bool has_seen_humongous;
 
     size_t next_index, next_unread; /* private */
@@ -56,12 +57,16 @@ typedef struct {
 
 static inline GcsCheck gcs_check_skipped(void) { return (GcsCheck){.outcome = GCS_CHECK_SKIPPED}; }
 static inline GcsCheck gcs_check_held(void) { return (GcsCheck){.outcome = GCS_CHECK_HELD}; }
-static inline GcsCheck gcs_check_unknown(const char *why) { return (GcsCheck){.outcome = GCS_CHECK_UNKNOWN, .what = why}; }
+static inline GcsCheck gcs_check_unknown(const char *why) {
+    return (GcsCheck){.outcome = GCS_CHECK_UNKNOWN, .what = why};
+}
 /* Holds when `logged` lies from `least` to `most`, give or take `slack`; unknown when a figure is NaN. */
 GcsCheck gcs_check_bytes(const char *what, double logged, double least, double most, double slack);
 GcsCheck gcs_check_number(const char *what, double logged, double least, double most);
 /* The first that did not hold. */
-static inline GcsCheck gcs_check_both(GcsCheck first, GcsCheck second) { return first.outcome == GCS_CHECK_HELD ? second : first; }
+static inline GcsCheck gcs_check_both(GcsCheck first, GcsCheck second) {
+    return first.outcome == GCS_CHECK_HELD ? second : first;
+}
 /* Turns a violation into unknown when something that the log does not show could explain it. */
 static inline GcsCheck gcs_check_unless(GcsCheck check, bool is_excused, const char *why) {
     return check.outcome == GCS_CHECK_VIOLATED && is_excused ? gcs_check_unknown(why) : check;
