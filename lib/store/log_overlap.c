@@ -8,6 +8,7 @@ enum { MAX_TRIES = 4 }; /* with one stored piece; only a log that repeats itself
 
 /* A pause's start is worked out from its end when its first line is cut off, or in a log without details. */
 static const double SAME_STAMP_MS = 0.6, SAME_START_MS = 20;
+static const double SAME_SIZE_BYTES = 1 << 20; /* without the lines before it, a summary is rounded so */
 
 typedef struct {
     int64_t id, print;
@@ -41,8 +42,8 @@ static bool anchors_match(const Pair *pair, const Anchor anchors[2]) {
     bool is_exact = pair->shared_count && anchors[NEW].has_details == anchors[OLD].has_details;
     double allowed_ms = is_exact ? SAME_STAMP_MS : SAME_START_MS;
     return anchors[NEW].print == anchors[OLD].print &&
-           !islessgreater(anchors[NEW].heap_before, anchors[OLD].heap_before) &&
-           !islessgreater(anchors[NEW].heap_after, anchors[OLD].heap_after) &&
+           !(fabs(anchors[NEW].heap_before - anchors[OLD].heap_before) >= SAME_SIZE_BYTES) &&
+           !(fabs(anchors[NEW].heap_after - anchors[OLD].heap_after) >= SAME_SIZE_BYTES) &&
            !(1000 * fabs(anchors[NEW].uptime_s - anchors[OLD].uptime_s) > allowed_ms) &&
            !(has_own_dates(pair) && fabs(anchors[NEW].epoch_ms - anchors[OLD].epoch_ms) > allowed_ms + 1);
 }
@@ -76,8 +77,8 @@ static bool walk(Pair *pair, const int64_t ids[2]) {
     Anchor anchors[2];
     for (pair->shared_count = 0; step_both(pair, rows, anchors); pair->shared_count++) {
         if (!anchors_match(pair, anchors)) {
-            /* A legacy record that was cut may have been read on into a file that does not follow it. */
-            bool opens_alike = isnan(anchors[NEW].gc_id) && anchors[NEW].uptime_s == anchors[OLD].uptime_s;
+            /* Of a last record that was cut, only the collection inside it may be left. */
+            bool opens_alike = 1000 * fabs(anchors[NEW].uptime_s - anchors[OLD].uptime_s) <= SAME_START_MS;
             return pair->shared_count && opens_alike && !step_both(pair, rows, anchors) &&
                    pair->ends_last[NEW] != pair->ends_last[OLD];
         }

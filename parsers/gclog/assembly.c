@@ -31,6 +31,10 @@ void gcs_emit(GcsAssembly *assembly, const GcsEvent *event) {
 static void end_piece(GcsAssembly *assembly) {
     GcsPiece *piece = &assembly->piece;
     if (!piece->sink) return;
+    /* The young collection inside a remark that never ends is no pause of its own. */
+    if (piece->open_pauses && g_str_equal(assembly->held->cause, "CMS Final Remark") &&
+        piece->pause_count > piece->pauses_before_open)
+        piece->holds_pause = false;
     gcs_pause_release(assembly);
     gcs_cycles_release(assembly);
     if (piece->depth) gcs_emit_unread(assembly, &assembly->draft->pause.at, piece->opening_line);

@@ -7,6 +7,8 @@
 
 enum { MAX_CANDIDATES = 2000 }; /* files among which the next one is looked for */
 
+static const double OUT_OF_ORDER_MS = 5;
+
 /* A file, and how its first piece begins. */
 typedef struct {
     GcsLogOutput output;
@@ -49,7 +51,11 @@ static GcsSink *open_head(GcsLogOutput *output) {
 /* A file that cannot be read fails again, in its turn. */
 static File *file_new(const GcsSource *source, guint index, bool needs_head) {
     File *file = g_new(File, 1);
-    *file = (File){{open_head, ignore_close}, {describe_head, ignore_event}, {ignore_info, ignore_event}, source, index,
+    *file = (File){{open_head, ignore_close},
+                   {describe_head, ignore_event},
+                   {ignore_info, ignore_event},
+                   source,
+                   index,
                    .head = gcs_run_info_blank(GCS_LOG_LEGACY)};
     g_autoptr(GcsReader) reader = gcs_reader_new(&file->output, source);
     GcsReading reading;
@@ -82,6 +88,16 @@ static double distance(const GcsRunInfo *end, const GcsRunInfo *head) {
     return G_MAXDOUBLE;
 }
 
+/* A copy that begins before the reading's end is the true successor, and is read on its own. */
+static bool overlaps(const GcsRunInfo *end, const GcsRunInfo *head) {
+    if (!end->series || g_strcmp0(end->series, head->series) != 0) return false;
+    if (!isnan(head->first_epoch_ms))
+        return head->first_epoch_ms > end->first_epoch_ms &&
+               head->first_epoch_ms < end->last_epoch_ms - OUT_OF_ORDER_MS;
+    return head->first_uptime_s > end->first_uptime_s &&
+           1000 * (end->last_uptime_s - head->first_uptime_s) > OUT_OF_ORDER_MS;
+}
+
 static File *find_successor(const GPtrArray *files, guint first_candidate, const GcsReader *reader) {
     GcsRunInfo end;
     File *best = NULL;
@@ -90,6 +106,7 @@ static File *find_successor(const GPtrArray *files, guint first_candidate, const
         File *file = files->pdata[i];
         if (file->is_read) continue;
         tried++;
+        if (overlaps(&end, &file->head)) return NULL;
         if (file->has_piece && gcs_succession(&end, &file->head) == GCS_FOLLOWS_SEAMLESSLY &&
             (!best || distance(&end, &file->head) < distance(&end, &best->head)))
             best = file;

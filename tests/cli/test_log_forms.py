@@ -70,8 +70,7 @@ def test_a_clean_log_is_read_whole(log):
     mark = r"\[(?:Full )?GC (?!concurrent|ref-proc|Worker)" if log.name.startswith("8") else r" Pause .*\dms$"
     lines = text_of(log).splitlines()
     stated = sum(bool(re.search(mark, line)) for line in lines)
-    inner = sum(bool(re.search(r"Young \(CMS Final Remark.*ms$|^\S+ \S+ \[GC \(CMS Final Remark\) [^[]*\[ParNew", line))
-                for line in lines)
+    inner = sum(bool(re.search(r"Young \(CMS Final Remark.*ms$|\[YG occupancy", line)) for line in lines)
     assert len(clean(log)) == stated - inner
     assert clean(log)[0][-3:] == (1, 0, 0)
 
