@@ -63,10 +63,11 @@ static void write_gap(GcsEventRows *rows, const GcsRunInfo *earlier, const GcsSt
 
 void gcs_links_write_gaps(GcsLogDb *db, GcsEventRows *rows, int64_t run_id) {
     g_autoptr(GArray) ids = gcs_stored_piece_list(db, run_id);
-    g_autoptr(GcsStoredPiece) earlier = NULL;
+    g_autoptr(GcsStoredPiece) earlier = NULL, whole = ids->len > 1 ? gcs_stored_piece_load_whole(db, run_id) : NULL;
     for (guint i = 0; i < ids->len; i++) {
         GcsStoredPiece *piece = gcs_stored_piece_load(db, g_array_index(ids, int64_t, i));
         GCS_LOG_EXEC(db, "DELETE FROM _gap WHERE id = ?", gcs_first_id(piece->id));
+        if (whole) piece->info.longest_quiet_s = whole->info.longest_quiet_s;
         if (earlier && !piece->is_seamless) write_gap(rows, &earlier->info, piece);
         gcs_stored_piece_free(earlier);
         earlier = piece;
