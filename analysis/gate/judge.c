@@ -3,17 +3,29 @@
 #include "analysis/gate/vocabulary.h"
 #include "lib/base/stats.h"
 
-static const double NOISE_DEVIATIONS = 3;
+enum { WILD_ONE_IN = 5 };
+static const double NOISE_DEVIATIONS = 3, WILD_RANGES = 3; /* standard deviations; interquartile ranges */
 /* Sums of decimal fractions must not fail a limit that they equal. */
 static const double ROUNDING = 1e-12;
 
-GcsLeeway gcs_leeway_of(const GcsCheck *check, double *values, guint count) {
-    gcs_sort_doubles(values, count);
-    double centre = (values[(count - 1) / 2] + values[count / 2]) / 2, mean = 0, squares = 0;
+/* Of sorted values. Up to a fifth of them are left out if they lie far off: one wild run must not blind the gate. */
+static double noise_of(const double *values, guint count, double centre, bool is_minimum) {
+    double quartiles = values[count - 1 - count / 4] - values[count / 4];
+    for (guint wild = count / WILD_ONE_IN; wild > 0; wild--, count--) {
+        double below = centre - values[0], above = values[count - 1] - centre;
+        if (fmax(below, above) <= WILD_RANGES * quartiles) break;
+        values += below > above;
+    }
+    double mean = 0, squares = 0, worst = is_minimum ? values[0] : values[count - 1];
     for (guint i = 0; i < count; i++) mean += values[i] / count;
     for (guint i = 0; i < count; i++) squares += (values[i] - mean) * (values[i] - mean);
-    double worst = check->is_minimum ? values[0] : values[count - 1];
-    double noise = count > 1 ? fmax(NOISE_DEVIATIONS * sqrt(squares / (count - 1)), fabs(worst - centre)) : 0;
+    return count > 1 ? fmax(NOISE_DEVIATIONS * sqrt(squares / (count - 1)), fabs(worst - centre)) : 0;
+}
+
+GcsLeeway gcs_leeway_of(const GcsCheck *check, double *values, guint count) {
+    gcs_sort_doubles(values, count);
+    double centre = (values[(count - 1) / 2] + values[count / 2]) / 2;
+    double noise = noise_of(values, count, centre, check->is_minimum);
     double allowance = fmax(fabs(centre) * check->percent / 100, check->slack), room = fmax(allowance, noise);
     double limit = check->is_minimum ? centre - room : centre + room;
     if (check->unit == GCS_VALUE_COUNT || check->unit == GCS_VALUE_BYTES) limit = floor(limit * (1 + ROUNDING));

@@ -90,10 +90,12 @@ static void add_metrics(GcsSample *sample, const GcsRun *run, const GcsMeasures 
     }
 }
 
-static void add_rule(GcsSample *sample, const char *figure, const GcsFinding *finding) {
+static void add_rule(GcsSample *sample, const char *figure, const GcsFinding *finding, const GcsRun *run) {
     bool fired = finding->outcome == GCS_RULE_FIRED;
     GcsReading *reading = gcs_sample_set(sample, figure, finding->outcome == GCS_RULE_CANNOT_TELL ? NAN : fired);
     if (finding->outcome == GCS_RULE_CANNOT_TELL) set_lack(reading, finding->lacks, finding->logging);
+    if (finding->outcome == GCS_RULE_CLEAR && run->gap_count)
+        gcs_reading_set_lack(reading, "some collections are missing from the log", KEEP_WHOLE_LOG);
     if (!fired) return;
     gcs_reading_cite(reading, "%s", finding->summary);
     for (guint i = 0; i < MIN(finding->citations->len, CITED_EVENTS); i++) {
@@ -101,6 +103,16 @@ static void add_rule(GcsSample *sample, const char *figure, const GcsFinding *fi
         cite_line(reading, citation->file, citation->line, citation->what);
     }
     if (finding->next_step) gcs_reading_cite(reading, "%s", finding->next_step);
+}
+
+/* A diagnosis forgives one call at the start and one at the exit. A policy that forbids the calls does not. */
+static void forbid_every_call(GcsSample *sample, const char *figure, const GcsRun *run, const GcsMeasures *measures) {
+    double calls = measures->of[GCS_METRIC_EXPLICIT_GC_COUNT].value;
+    if (!(calls > 0) || gcs_sample_get(sample, figure)->value > 0) return;
+    GcsReading *reading = gcs_sample_set(sample, figure, 1);
+    gcs_reading_cite(reading, "System.gc() was called %s time%s.", gcs_format_count(calls).text, calls == 1 ? "" : "s");
+    cite_longest_pauses(reading, run, GCS_METRIC_EXPLICIT_GC_COUNT);
+    gcs_reading_cite(reading, "Remove the call, or allow it with a limit on explicit_gc_count or with 'warmup'.");
 }
 
 /* Gives why nothing is left to judge, and a remedy; or NULL. */
@@ -159,7 +171,9 @@ void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy
         GcsReading *reading = gcs_sample_get(sample, check->figure);
         if (metric && !reading->evidence->len) cite_metric(reading, run, &measures, gcs_metric_id(metric));
         if (check->kind == GCS_CHECK_FORBID && gcs_rule_find(check->name))
-            add_rule(sample, check->figure, gcs_diagnosis_outcome(diagnosis, check->name));
+            add_rule(sample, check->figure, gcs_diagnosis_outcome(diagnosis, check->name), run);
+        if (check->kind == GCS_CHECK_FORBID && g_str_equal(check->name, "explicit-gc"))
+            forbid_every_call(sample, check->figure, run, &measures);
     }
     if (!unusable) return;
     g_autoptr(GList) readings = g_hash_table_get_values(sample->readings);

@@ -25,7 +25,7 @@ def good(tmp_path):
 
 @pytest.fixture
 def bad(tmp_path):
-    return write_log(tmp_path / "bad.log", more=FULL)
+    return write_log(tmp_path / "bad.log", ms=1.5, more=FULL)
 
 
 def test_a_failure_gives_the_figure_the_limit_and_the_line(tmp_path, good, bad):
@@ -119,6 +119,7 @@ def test_a_log_with_a_gap_can_fail_a_total_but_not_pass_it(tmp_path):
     lines = log.read_text().splitlines(keepends=True)
     log.write_text("".join(lines[:30] + lines[60:]))
     assert "missing from the log" in check(tmp_path, "limits: {full_gc_count: {max: 0}}", log, status=3).stderr
+    check(tmp_path, "forbid: [explicit-gc]", log, status=3)
     check(tmp_path, "limits: {pause_count: {max: 50}}", log, status=1)
     check(tmp_path, "limits: {pause_p99_ms: {max: 50}}", log)
 
@@ -137,7 +138,7 @@ def test_sql_checks_count_rows_or_bound_a_number(tmp_path, good, bad):
       all_ms: {query: SELECT sum(duration_ms) FROM pauses, max: 1s}
       each: {query: 'SELECT count(*) FROM pauses WHERE run_id = :run_id', max: 11}"""
     results = checks(tmp_path, policy, good, bad, status=1)
-    assert figures(results) == [("fulls", "failed", 1, 0), ("all_ms", "passed", 340, 1000), ("each", "passed", 11, 11)]
+    assert figures(results) == [("fulls", "failed", 1, 0), ("all_ms", "passed", 335, 1000), ("each", "passed", 11, 11)]
     assert results[0]["evidence"] == ["cause = System.gc()"]
 
 
@@ -237,3 +238,12 @@ def test_check_and_report_measure_alike(tmp_path):
     known = {name: value for name, value in metrics.items() if value is not None}
     policy = json.dumps({"limits": {name: {"min": 0} for name in known}})
     assert {each["name"]: each["actual"] for each in checks(tmp_path, policy, SHOP_LOG)} == known
+
+
+def test_sql_checks_see_only_the_runs_that_are_checked(tmp_path, good, bad):
+    gcsift("ingest", bad, "--db", tmp_path / "ci.db")
+    policy = "sql: [SELECT * FROM pauses WHERE is_full]"
+    check(tmp_path, policy, good, "--db", tmp_path / "ci.db")
+    check(tmp_path, policy, tmp_path / "ci.db", status=1)
+    check(tmp_path, policy, tmp_path / "ci.db", "--run", "last")
+    check(tmp_path, policy, bad, "--until", "15s")
