@@ -106,6 +106,12 @@ static inline bool gcs_finding_is_fault(const GcsFinding *finding) {
     return finding->outcome == GCS_RULE_FIRED && finding->severity >= GCS_SEVERITY_WARNING;
 }
 
+/* The cause that leads the findings; NULL when there are only notes. */
+static inline const GcsFinding *gcs_worst_fault(const GcsDiagnosis *diagnosis) {
+    const GcsFinding *first = diagnosis->findings->len ? diagnosis->findings->pdata[0] : NULL;
+    return first && gcs_finding_is_fault(first) ? first : NULL;
+}
+
 /* Appends a section for `finding`, which fired on `run`, to `list`, in the form that `report` gives it. */
 GcsNode *gcs_finding_add_to(GcsNode *list, const GcsFinding *finding, const GcsRun *run);
 /* The same for all that fired. People see the symptoms in brief, under their cause. */

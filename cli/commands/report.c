@@ -1,0 +1,65 @@
+#include "analysis/report/report.h"
+#include "cli/inputs_dumps.h"
+#include "cli/inputs_logs.h"
+#include "cli/thresholds_file.h"
+#include "lib/store/labels.h"
+
+static char *own_flags, *thresholds_path;
+
+typedef struct {
+    const GcsInputs *inputs;
+    GcsReport *report;
+} Job;
+
+static bool add_dumps(const Job *job, GError **error) {
+    for (guint i = 0; i < job->inputs->dumps->len; i++) {
+        bool shows_values = job->inputs->call->show_values;
+        GcsHeap *heap = gcs_inputs_heap(job->inputs, i, 0, error);
+        GcsHeapValues *values = heap && shows_values ? gcs_inputs_values(job->inputs, i, error) : NULL;
+        if (!heap || (shows_values && !values) || !gcs_report_add_dump(job->report, heap, values, error)) return false;
+        gcs_inputs_release_heap(job->inputs, i);
+    }
+    return true;
+}
+
+static bool add_run(void *data, GcsRun **run, GError **error) {
+    const Job *job = data;
+    g_auto(GStrv) labels = gcs_labels_dup(job->inputs->store, GCS_LABEL_RUN, (*run)->id, error);
+    if (labels) gcs_report_add_run(job->report, g_steal_pointer(run), labels);
+    return labels != NULL;
+}
+
+static GcsDocument *run_report(const GcsInvocation *call, GError **error) {
+    g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_parse(own_flags, error);
+    g_autoptr(GcsThresholds) thresholds = flags ? gcs_thresholds_read(thresholds_path, error) : NULL;
+    g_autoptr(GcsInputs) inputs = thresholds ? gcs_inputs_open(call, call->arguments, error) : NULL;
+    if (!inputs || (!inputs->dumps->len && !gcs_inputs_need_runs(inputs, false, error))) return NULL;
+    g_autoptr(GcsDocument) document = gcs_document_new("gcsift report");
+    g_autoptr(GcsReport) report = gcs_report_new(document->root, (GcsReportOptions){call->top, flags, thresholds});
+    Job job = {inputs, report};
+    if (!add_dumps(&job, error) || !gcs_inputs_visit_runs(inputs, add_run, &job, error)) return NULL;
+    gcs_report_finish(report);
+    return g_steal_pointer(&document);
+}
+
+const GcsCommand gcs_command_report = {
+    .name = "report",
+    .usage = "INPUT... [--flags FLAGS] [--thresholds FILE]",
+    .summary = "say what is wrong, with evidence and what to change",
+    .description =
+        "Opens with a verdict on GC logs, heap dumps or both. Each finding has its figures, lines of the log "
+        "and next step, and a cause stands before its symptoms. Given with a log, a dump names the field "
+        "behind a leak. Several runs are ranked, and the worst is shown.",
+    .examples = "gcsift report gc.log\n"
+                "gcsift report gc.log heap.hprof\n"
+                "gcsift report logs/ --last 30m\n"
+                "kubectl logs my-pod | gcsift report -\n"
+                "gcsift report gc.log --format html > report.html",
+    .takes = GCS_TAKES_LOGS | GCS_TAKES_DUMPS | GCS_TAKES_TOP | GCS_TAKES_VALUES,
+    .options = (const GOptionEntry[]){{"flags", 0, 0, G_OPTION_ARG_FILENAME, &own_flags,
+                                       "the run's own JVM flags, or its java command line", "FLAGS"},
+                                      {"thresholds", 0, 0, G_OPTION_ARG_FILENAME, &thresholds_path,
+                                       "a YAML file that replaces thresholds of the rules", "FILE"},
+                                      G_OPTION_ENTRY_NULL},
+    .run = run_report,
+};
