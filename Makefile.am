@@ -44,8 +44,9 @@ bash/gcsift zsh/_gcsift: write-manual$(EXEEXT)
 
 dist_doc_DATA = README.md
 install-data-local:
-	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(docdir)/schemas"
-	$(INSTALL_DATA) $(srcdir)/docs/* "$(DESTDIR)$(docdir)/docs"
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs/examples" "$(DESTDIR)$(docdir)/schemas"
+	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/docs/examples/* "$(DESTDIR)$(docdir)/docs/examples"
 	$(INSTALL_DATA) $(srcdir)/schemas/*.json "$(DESTDIR)$(docdir)/schemas"
 uninstall-local:
 	rm -rf "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(docdir)/schemas"

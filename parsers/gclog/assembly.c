@@ -153,6 +153,7 @@ void gcs_piece_note_id(GcsAssembly *assembly) {
         gcs_emit(assembly, &gap.at);
         gcs_draft_reset(assembly->draft);
         piece->open_pauses = 0;
+        piece->young_mark_s = NAN;
         for (int i = 0; i < GCS_OPEN_CYCLES; i++) piece->cycles[i].is_open = false;
         info->last_uptime_s = info->last_epoch_ms = NAN; /* a gap is no silence of the JVM's */
     }

@@ -70,6 +70,8 @@ typedef struct {
     int depth;
     bool times_are_concurrent, announces_phases, is_inspecting;
     double nanos_origin_s;
+    bool has_young_mark, knows_eden_start; /* generational ZGC */
+    double young_mark_s, eden_interval_s;
     char opening_line[GCS_QUOTED_BYTES]; /* of the open legacy record */
 } GcsPiece;
 

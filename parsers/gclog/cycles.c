@@ -37,7 +37,8 @@ static GcsCycleDraft *open_cycle(GcsAssembly *assembly) {
     if (collector_of(assembly) == GCS_COLLECTOR_ZGC && draft->is_open &&
         (!draft[1].is_open || draft[1].cycle.gc_id > draft->cycle.gc_id))
         draft++;
-    *draft = (GcsCycleDraft){.is_open = true, .cycle = gcs_cycle_blank(), .end = assembly->now, .young_live_bytes = NAN};
+    *draft =
+        (GcsCycleDraft){.is_open = true, .cycle = gcs_cycle_blank(), .end = assembly->now, .young_live_bytes = NAN};
     draft->cycle.gc_id = assembly->gc_id;
     return draft;
 }
@@ -48,7 +49,8 @@ GcsCycleDraft *gcs_cycle_in_view(GcsAssembly *assembly) {
 }
 
 GcsCycleDraft *gcs_cycle_begin(GcsAssembly *assembly) {
-    GcsCycleDraft *draft = collector_of(assembly) == GCS_COLLECTOR_ZGC ? gcs_cycle_in_view(assembly) : open_cycle(assembly);
+    GcsCycleDraft *draft =
+        collector_of(assembly) == GCS_COLLECTOR_ZGC ? gcs_cycle_in_view(assembly) : open_cycle(assembly);
     draft->cycle.at = assembly->now;
     return draft;
 }
@@ -99,6 +101,15 @@ static void note_shenandoah_pause(GcsAssembly *assembly, GcsPause *pause) {
     *piece->trigger = '\0';
 }
 
+static void note_young_mark(GcsPiece *piece, const GcsPause *pause) {
+    double now_s = isnan(pause->at.uptime_s) ? pause->at.epoch_ms / 1000 : pause->at.uptime_s;
+    piece->knows_eden_start =
+        piece->has_young_mark ? isnan(piece->young_mark_s) == isnan(now_s) : piece->info.from_launch;
+    piece->eden_interval_s = piece->has_young_mark ? now_s - piece->young_mark_s : pause->at.uptime_s;
+    piece->young_mark_s = now_s;
+    piece->has_young_mark = true;
+}
+
 void gcs_cycles_note_pause(GcsAssembly *assembly, GcsPause *pause) {
     switch (collector_of(assembly)) {
     case GCS_COLLECTOR_CMS:
@@ -106,13 +117,17 @@ void gcs_cycles_note_pause(GcsAssembly *assembly, GcsPause *pause) {
         note_cms_pause(assembly, pause);
         break;
     case GCS_COLLECTOR_SHENANDOAH: note_shenandoah_pause(assembly, pause); break;
+    case GCS_COLLECTOR_ZGC:
+        if (pause->kind == GCS_PAUSE_INITIAL_MARK) note_young_mark(&assembly->piece, pause);
+        break;
     default: break;
     }
 }
 
 static void note_shenandoah_phase(GcsAssembly *assembly, const char *name, GcsOccupancy heap) {
     GcsCycleDraft *draft = find(assembly);
-    if (!draft || (g_str_has_prefix(name, "Concurrent reset") && !strstr(name, "after")) || strstr(name, "uncommit")) return;
+    if (!draft || (g_str_has_prefix(name, "Concurrent reset") && !strstr(name, "after")) || strstr(name, "uncommit"))
+        return;
     GcsCycle *cycle = &draft->cycle;
     draft->end = assembly->now;
     if (isnan(cycle->heap.before)) cycle->heap.before = heap.before;
@@ -123,7 +138,8 @@ static void note_shenandoah_phase(GcsAssembly *assembly, const char *name, GcsOc
     draft->has_ended = assembly->held->pause.kind == GCS_PAUSE_RELOCATE;
 }
 
-void gcs_cycles_note_phase(GcsAssembly *assembly, const char *name, size_t length, double duration_ms, GcsOccupancy heap) {
+void gcs_cycles_note_phase(GcsAssembly *assembly, const char *name, size_t length, double duration_ms,
+                           GcsOccupancy heap) {
     char text[GCS_NAME_BYTES + 3] = {assembly->generation, ':', ' '};
     gcs_copy_text(text + (assembly->generation ? 3 : 0), GCS_NAME_BYTES, name, length);
     GcsConcurrentPhase phase = {gcs_event_ending_now(assembly, GCS_EVENT_CONCURRENT_PHASE, duration_ms), text,

@@ -25,7 +25,6 @@ static GcsTagKind judge_tags(const char *tags, size_t length) {
         {"gc,ihop", GCS_TAGS_DECISION},
         {"gc,stats", GCS_TAGS_UNUSED},
         {"gc,phases,start", GCS_TAGS_UNUSED},
-        {"gc,reloc", GCS_TAGS_UNUSED},
         {"arguments", GCS_TAGS_DETAIL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
@@ -45,7 +44,8 @@ static bool read_level(const char *word, size_t length, GcsDecorators *line) {
 static const char *read_word(const char *word, GcsDecoratorCache *cache, GcsDecorators *line, bool *has_level) {
     const char *end = word;
     uint32_t hash = 1;
-    while (*end > ' ' && *end != ']' && *end != '[' && end - word < MAX_DECORATOR_BYTES) hash = 33 * hash + (guchar)*end++;
+    while (*end > ' ' && *end != ']' && *end != '[' && end - word < MAX_DECORATOR_BYTES)
+        hash = 33 * hash + (guchar)*end++;
     size_t length = (size_t)(end - word);
     if (!*has_level && read_level(word, length, line)) {
         *has_level = line->is_decorated = true;
@@ -81,7 +81,8 @@ static const char *read_figure(const char *text, GcsDecoratorCache *cache, GcsDe
         if (number >= FIRST_EPOCH_MS && isnan(line->epoch_ms)) line->epoch_ms = number;
         end += 2;
     } else if (*end == 'n' && end[1] == 's') {
-        if (isnan(line->uptime_s)) *(isnan(line->nanos_s) ? &line->nanos_s : &line->uptime_s) = round(number / 1e6) / 1000;
+        if (isnan(line->uptime_s))
+            *(isnan(line->nanos_s) ? &line->nanos_s : &line->uptime_s) = round(number / 1e6) / 1000;
         end += 2;
     } else if ((*end == ']' || *end == ' ') && number <= UINT32_MAX) {
         line->pid = *first_id;

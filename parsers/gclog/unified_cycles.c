@@ -67,6 +67,14 @@ static void read_z_promoted(GcsAssembly *assembly, const GcsMatch *match) {
     add_to(&gcs_cycle_in_view(assembly)->cycle.promoted_bytes, gcs_match_bytes(match, 1));
 }
 
+/* Eden is what was allocated between two marks. The heap's figures also count the slack in the survivors' pages. */
+static void read_z_eden(GcsAssembly *assembly, const GcsMatch *match) {
+    GcsCycle *cycle = &gcs_cycle_in_view(assembly)->cycle;
+    if (!assembly->piece.knows_eden_start) return;
+    add_to(&cycle->allocated_bytes, fmax(gcs_match_bytes(match, 1), 0) + gcs_match_bytes(match, 2));
+    add_to(&cycle->interval_s, assembly->piece.eden_interval_s);
+}
+
 static void read_z_capacity(GcsAssembly *assembly, const GcsMatch *match) {
     gcs_cycle_in_view(assembly)->cycle.heap.capacity = gcs_match_bytes(match, 1);
 }
@@ -130,6 +138,7 @@ static const GcsRule rules[] = {
     Z_ROW("Reclaimed", read_z_reclaimed),
     Z_ROW("Promoted", read_z_promoted),
     Z_ROW("Capacity", read_z_capacity),
+    {"Eden  ", " *(?:-|(\\d+M) \\(\\d+%\\)) +(\\d+M)", " 2M (3%)   35M (37%)", read_z_eden, 0, GCS_COLLECTOR_ZGC},
     {"Max Capacity: ", "(\\d+M)\\(", "96M(100%)", read_z_limit, 0, GCS_COLLECTOR_ZGC},
     {"Metaspace: ", "(\\d+M) used,(?: \\d+M capacity,)? (\\d+M) committed", "3M used, 4M committed", read_z_metaspace},
     Z_REFERENCES("Soft", GCS_REFERENCE_SOFT),
@@ -144,7 +153,7 @@ static const GcsRule rules[] = {
      "(?:Free|Used|Garbage|Allocated|Compacted|Reserve|Min Capacity|Soft Max Capacity|Load|MMU|Mark|Mark Stack Usage|NMethods|"
      "Relocation|Forwarding Usage|Allocation Stalls|Age Table|(?:Small|Medium|Large) Pages|Phase \\d|"
      "(?:Heap|Young Generation|Old Generation) Statistics):|(?:Young|Old) Generation|Mark Start  |Encountered |Enqueued |"
-     "Candidates  |Live  |Eden  |Survivor \\d+  |Using tenuring threshold|Clearing All Soft|Cleaned string and symbol|"
+     "Candidates  |Live  |Survivor \\d+  |Using tenuring threshold|Clearing All Soft|Cleaned string and symbol|"
      "(?:Marking|Summary|Compaction) Phase$|Adjust (?:Roots|Pointers)$|Post Compact$|Forward$|Attempting (?:full|maxim)",
      "Garbage:   -   9M (9%)"},
     /* Shenandoah's account of its heuristics. */
