@@ -49,6 +49,7 @@ static void pass_on_warnings(const GcsInvocation *call, const GcsHeap *heap) {
 
 GcsHeap *gcs_inputs_heap(const GcsInputs *inputs, guint index, unsigned parts, GError **error) {
     GcsDumpInput *dump = dump_at(inputs, index);
+    if (inputs->call->memory_bytes) gcs_big_set_budget(inputs->call->memory_bytes);
     if (!dump->heap && dump->is_stored && !(dump->heap = gcs_dump_load(inputs->store, dump->id, error))) return NULL;
     if (!dump->heap && !read_dump(inputs, dump, error)) return NULL;
     if (!dump->has_warned) pass_on_warnings(inputs->call, dump->heap);

@@ -129,7 +129,8 @@ static void add_row(const View *view, const Group *group, uint64_t chained, unsi
     const GcsHeap *heap = view->heap;
     GcsObject object = group->largest;
     bool is_lone = group->count == 1;
-    g_autofree char *field = dup_field(heap, group), *name = gcs_objects_dup_name(heap, object, group->count);
+    g_autofree char *field = dup_field(heap, group), *name = is_lone ? gcs_object_dup_label(heap, object)
+                                                                     : gcs_objects_dup_name(heap, object, group->count);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s%s%s", field ? field : "", field ? ": " : "", name);
     if (chained) g_string_append_printf(text, ", with %s more chained below", gcs_format_count(chained).text);
@@ -195,7 +196,7 @@ static bool add_level(View *view, Level *level, unsigned depth, GError **error) 
         left_count -= group_of_row(view, level, row).count;
         left_bytes -= row->size;
     }
-    if (left_count && left_bytes >= least) add_rest(view, left_count, left_bytes, depth);
+    if (left_count && left_count < level->count && left_bytes >= least) add_rest(view, left_count, left_bytes, depth);
     return true;
 }
 
@@ -250,8 +251,9 @@ bool gcs_add_dominators(GcsNode *parent, GcsHeap *heap, GcsDominatorQuery query,
     if (!place_start(&view, &level, error)) return false;
     gcs_add_fact(parent, "retained_bytes", NULL, gcs_bytes(view.whole_bytes));
     if (level.count)
-        gcs_add_paragraph(parent, NULL, "Each row alone keeps alive the rows below it. A row of many objects has the "
-                                        "address of its largest.");
+        gcs_add_paragraph(parent, NULL,
+                          "Each row alone keeps alive the rows below it. A row of many objects has the "
+                          "address of its largest.");
     else
         gcs_add_paragraph(parent, NULL, "Nothing of this is reachable, so it keeps nothing alive.");
     view.table = GCS_ADD_TABLE(parent, "dominators", NULL, {"retained_bytes", "Retained"}, {"percent", "Share"},

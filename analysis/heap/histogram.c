@@ -26,11 +26,13 @@ static void add_sums(GcsNode *parent, const GcsHeap *heap, GcsHistogramQuery que
     if (!totals->len && query.filter)
         gcs_add_paragraph(parent, NULL, "No %s object matches '%s'.", sort, query.filter);
     else if (query.grouping == GCS_BY_FIELD)
-        gcs_add_paragraph(parent, NULL, "What each field alone keeps alive. Fields overlap where one leads to another.");
+        gcs_add_paragraph(parent, NULL,
+                          "What each field alone keeps alive. Fields overlap where one leads to another.");
     else
         gcs_add_paragraph(parent, NULL, "%s %s objects%s take %s.", gcs_format_count(objects).text, sort,
                           query.filter ? " match and" : "", gcs_format_bytes(bytes).text);
-    if (!query.of_unreachable && !query.filter && heap->total_bytes > heap->reachable_bytes)
+    if (!query.of_unreachable && !query.filter && query.grouping != GCS_BY_FIELD &&
+        heap->total_bytes > heap->reachable_bytes)
         gcs_add_paragraph(parent, NULL, "Another %s is unreachable: --unreachable lists it.",
                           gcs_format_bytes(heap->total_bytes - heap->reachable_bytes).text);
 }
@@ -48,12 +50,12 @@ static GHashTable *find_repeated_names(const GArray *totals) {
 static void add_rows(GcsNode *parent, const GcsHeap *heap, GcsHistogramQuery query, const GArray *totals, guint count) {
     bool by_class = query.grouping == GCS_BY_CLASS, by_loader = query.grouping == GCS_BY_LOADER;
     bool has_classes = by_loader || query.grouping == GCS_BY_PACKAGE, is_live = !query.of_unreachable;
-    GcsNode *table = GCS_ADD_TABLE(
-        parent, GROUPINGS[query.grouping].table, NULL, {GROUPINGS[query.grouping].key, NULL}, {"objects", "Objects"},
-        {"shallow_bytes", "Shallow"}, {"retained_bytes", is_live ? "Retained" : NULL},
-        {has_classes ? "classes" : NULL, has_classes ? "Classes" : NULL},
-        {by_class || by_loader ? "loader_address" : NULL, by_loader ? "Address" : NULL},
-        {NULL, GROUPINGS[query.grouping].label});
+    GcsNode *table = GCS_ADD_TABLE(parent, GROUPINGS[query.grouping].table, NULL, {GROUPINGS[query.grouping].key, NULL},
+                                   {"objects", "Objects"}, {"shallow_bytes", "Shallow"},
+                                   {"retained_bytes", is_live ? "Retained" : NULL},
+                                   {has_classes ? "classes" : NULL, has_classes ? "Classes" : NULL},
+                                   {by_class || by_loader ? "loader_address" : NULL, by_loader ? "Address" : NULL},
+                                   {NULL, GROUPINGS[query.grouping].label});
     g_autoptr(GHashTable) repeated = find_repeated_names(totals);
     for (guint i = 0; i < count; i++) {
         const GcsTotal *total = gcs_total_at(totals, i);

@@ -7,22 +7,6 @@
 
 enum { LISTED_CLASSES = 5, SHORTEST_BARE_ADDRESS = 6 };
 
-/* "[[Ljava/lang/String;" and "[B", as the JVM's histogram has them, become "java.lang.String[][]" and "byte[]". */
-static char *dup_source_spelling(const char *text) {
-    static const char LETTERS[] = "ZCFDBSIJ";
-    size_t depth = strspn(text, "[");
-    const char *element = text + depth, *letter = depth && *element ? strchr(LETTERS, *element) : NULL;
-    GString *name = g_string_new(text);
-    if (letter && !element[1])
-        g_string_assign(name, gcs_java_type_name(GCS_TYPE_BOOLEAN + (letter - LETTERS)));
-    else if (depth && *element == 'L')
-        g_string_append_len(g_string_truncate(name, 0), element + 1, (gssize)strcspn(element + 1, ";"));
-    else
-        depth = 0;
-    while (depth--) g_string_append(name, "[]");
-    return g_string_free(name, FALSE);
-}
-
 static char fold(char c) { return c == '$' || c == '/' || c == '+' ? '.' : c; }
 
 typedef enum { NO_MATCH, SAME_ENDING, SAME_FOLDED, SAME } Match;
@@ -44,7 +28,7 @@ static void take_class(GcsTarget *target, uint32_t index) {
 
 /* Takes the classes that match best. False when their names differ; none at all is no failure. */
 static bool take_named(GcsTarget *target, const GcsHeap *heap, const char *text, GError **error) {
-    g_autofree char *typed = dup_source_spelling(text);
+    g_autofree char *typed = gcs_class_dup_source_name(text);
     Match best = SAME_ENDING;
     for (uint32_t i = 0; i < heap->class_count; i++) best = MAX(best, match_name(heap->classes[i].name, typed));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -104,7 +88,7 @@ static bool is_expression(const char *filter) { return strpbrk(filter, "|^\\(") 
 
 static char *dup_expression(const char *filter) {
     if (is_expression(filter)) return g_strdup(filter);
-    g_autofree char *spelled = dup_source_spelling(filter);
+    g_autofree char *spelled = gcs_class_dup_source_name(filter);
     bool is_pattern = strpbrk(spelled, "*?");
     GString *expression = g_string_new(is_pattern ? "(^|[.$])" : "");
     for (const char *next = spelled; *next; next++) {
@@ -148,7 +132,8 @@ static bool take_matching(GcsTarget *target, const GcsHeap *heap, const char *pa
 
 /* Hexadecimal as the reports show it, or decimal as JSON and SQL do. Gives the length read, or 0. */
 static size_t read_address(const char *text, uint64_t *address) {
-    size_t prefix = g_ascii_strncasecmp(text, "0x", 2) ? 0 : 2, digits = strspn(text + prefix, "0123456789abcdefABCDEF");
+    size_t prefix = g_ascii_strncasecmp(text, "0x", 2) ? 0 : 2,
+           digits = strspn(text + prefix, "0123456789abcdefABCDEF");
     bool is_decimal = !prefix && strspn(text, "0123456789") == digits;
     if (!digits || !strchr(".[", text[prefix + digits])) return 0;
     if (!prefix && !is_decimal && digits < SHORTEST_BARE_ADDRESS) return 0;
@@ -162,7 +147,8 @@ static bool take_address(GcsTarget *target, const GcsHeap *heap, const char *tex
     target->object = gcs_heap_find(heap, address);
     if (target->object == GCS_NO_OBJECT) target->object = gcs_heap_find(heap, g_ascii_strtoull(text, NULL, 16));
     return target->object != GCS_NO_OBJECT ||
-           gcs_fail(error, GCS_ERROR_USAGE, "objects move between dumps; 'gcsift dominators' shows this one's addresses",
+           gcs_fail(error, GCS_ERROR_USAGE,
+                    "objects move between dumps; 'gcsift dominators' shows this one's addresses",
                     "no object is at %.*s in '%s'", length, text, heap->name);
 }
 
@@ -181,7 +167,8 @@ static bool follow_field(GcsTarget *target, const GcsHeap *heap, const char *nam
     if (as_class != GCS_NONE && !field->is_static)
         return gcs_fail(error, GCS_ERROR_USAGE, "start from an instance's address, which 'gcsift inspect CLASS' lists",
                         "%s.%s is not static", heap->classes[class_index].name, name);
-    target->object = gcs_heap_follow(heap, field->is_static ? heap->classes[field->owner].object : target->object, number);
+    target->object =
+        gcs_heap_follow(heap, field->is_static ? heap->classes[field->owner].object : target->object, number);
     return true;
 }
 
@@ -203,7 +190,8 @@ static bool follow(GcsTarget *target, GcsHeap *heap, const char *text, const cha
         }
         steps += length;
         if (target->object == GCS_NO_OBJECT)
-            return gcs_fail(error, GCS_ERROR_LACKING, NULL, "%.*s is null in '%s'", (int)(steps - text), text, heap->name);
+            return gcs_fail(error, GCS_ERROR_LACKING, NULL, "%.*s is null in '%s'", (int)(steps - text), text,
+                            heap->name);
     }
     return true;
 }
@@ -238,7 +226,8 @@ bool gcs_target_find(GcsTarget *target, GcsHeap *heap, const char *typed, GError
     if (strpbrk(text, "*?") || is_expression(text)) return take_matching(target, heap, text, error);
     const char *rest = text + read_address(text, &(uint64_t){0});
     const char *after_class = NULL;
-    bool is_class = !g_ascii_isdigit(*text) && take_leading_class(target, heap, text, &after_class, rest > text ? NULL : error);
+    bool is_class =
+        !g_ascii_isdigit(*text) && take_leading_class(target, heap, text, &after_class, rest > text ? NULL : error);
     if (!is_class && rest == text) return g_ascii_isdigit(*text) && fail_no_class(heap, text, error);
     if (!is_class) return take_address(target, heap, text, error) && follow(target, heap, text, rest, error);
     if (!*after_class) return true;

@@ -17,6 +17,16 @@ char *gcs_object_dup_name(const GcsHeap *heap, GcsObject object) {
     return g_strdup_printf("%.*s[%u%s", (int)(brackets - name), name, gcs_heap_length(heap, object), brackets + 1);
 }
 
+char *gcs_object_dup_label(const GcsHeap *heap, GcsObject object) {
+    g_autofree char *name = gcs_object_dup_name(heap, object);
+    for (uint32_t i = 0; i < heap->thread_count; i++) {
+        if (heap->threads[i].object != object) continue;
+        g_autofree char *title = gcs_thread_dup_title(heap, i);
+        return g_strconcat(name, " ", title, NULL);
+    }
+    return g_steal_pointer(&name);
+}
+
 char *gcs_objects_dup_name(const GcsHeap *heap, GcsObject example, uint64_t count) {
     if (count == 1) return gcs_object_dup_name(heap, example);
     return g_strdup_printf("%s x %s", gcs_format_count(count).text, gcs_heap_class_name(heap, example));

@@ -7,7 +7,9 @@
 const char *gcs_object_class_name(const GcsHeap *heap, GcsObject object);
 /* "java.util.HashMap", "class shop.Orders", "byte[4096]", "boot class loader". */
 char *gcs_object_dup_name(const GcsHeap *heap, GcsObject object);
-/* The same for one object; for more, of which `example` is one, "1,200 x java.util.HashMap". */
+/* With the name that it goes by, if it is a live thread. That is a search: use it for a few objects. */
+char *gcs_object_dup_label(const GcsHeap *heap, GcsObject object);
+/* The name for one object; for more, of which `example` is one, "1,200 x java.util.HashMap". */
 char *gcs_objects_dup_name(const GcsHeap *heap, GcsObject example, uint64_t count);
 /* "orders", "[3]", "<local>"; "<class>" for GCS_NONE, the edge that is not listed. */
 char *gcs_edge_dup_name(const GcsHeap *heap, uint32_t edge);

@@ -81,6 +81,12 @@ static bool add_totals(GcsNode *parent, const Reclaim *reclaim, GError **error) 
                "freed next time, unless resurrected");
     add_amount(parent, "phantom", "  only phantom held", reached_by(collection, GCS_REACH_PHANTOM),
                "JDK 8 keeps it until the reference is cleared");
+    if (reclaim->heap->has_inferred_roots)
+        gcs_node_set_tone(
+            gcs_add_paragraph(
+                parent, "roots_caution",
+                "The dump lacks roots, so garbage cannot be told from what they held, and counts as live."),
+            GCS_TONE_WARNING);
     uint64_t stackless = gcs_threads_without_stack(reclaim->heap);
     if (stackless)
         gcs_node_set_tone(gcs_add_paragraph(parent, "caution",

@@ -48,7 +48,8 @@ static bool index_roots(View *view, GError **error) {
 static bool holds_alone(const View *view, const GcsRoot *local) {
     GcsObject thread = view->heap->threads[local->thread].object;
     if (local->is_edge || local->object == thread) return view->heap->dominators[local->object] == thread;
-    return GPOINTER_TO_UINT(g_hash_table_lookup(view->sole_holders, GUINT_TO_POINTER(local->object))) == local->thread + 1;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(view->sole_holders, GUINT_TO_POINTER(local->object))) ==
+           local->thread + 1;
 }
 
 /* Its object's, and that of the locals which the dump lists as roots of their own. */
@@ -65,6 +66,11 @@ static uint64_t thread_retained(const View *view, uint32_t thread) {
         if (g_hash_table_add(counted, GUINT_TO_POINTER(local->object))) bytes += gcs_heap_retained(heap, local->object);
     }
     return bytes;
+}
+
+static GcsValue retained_value(const View *view, uint32_t thread) {
+    uint64_t bytes = thread_retained(view, thread);
+    return bytes ? gcs_bytes((double)bytes) : gcs_null(); /* the dump has no object for it */
 }
 
 static bool is_wanted(const GcsHeap *heap, const GcsThreadFacts *facts, const char *filter) {
@@ -89,8 +95,11 @@ static char *dup_telling_frame(const GcsHeap *heap, const GcsThreadFacts *facts)
 }
 
 typedef struct {
-    GcsNode *stack; /* for programs */
-    GString *lines; /* for people */
+    GcsNode *stack;        /* for programs */
+    GString *lines;        /* for people */
+    GPtrArray *locals;     /* GcsRoot, by frame */
+    GHashTable *outermost; /* the last frame that holds each object: people see it there alone */
+    guint next_local;
     uint32_t hidden_frames;
 } Stack;
 
@@ -99,15 +108,16 @@ static void flush_hidden(Stack *stack) {
     stack->hidden_frames = 0;
 }
 
-static void add_local(const View *view, GcsNode *table, GString *lines, const GcsRoot *local) {
+static void add_local(const View *view, GcsNode *table, GString *lines, const GcsRoot *local, bool is_outermost) {
     const GcsHeap *heap = view->heap;
     uint64_t retained = gcs_heap_retained(heap, local->object);
     bool is_alone = holds_alone(view, local);
     g_autofree char *value = gcs_object_dup_value(view->query.reader, local->object, CHARS_IN_A_CELL);
-    GCS_ADD_ROW(table, gcs_address(gcs_heap_address(heap, local->object)), gcs_text(gcs_heap_class_name(heap, local->object)),
-                gcs_bytes(retained), gcs_bool(!is_alone), gcs_text(gcs_root_kind_name(local->kind)), gcs_text(value));
+    GCS_ADD_ROW(table, gcs_address(gcs_heap_address(heap, local->object)),
+                gcs_text(gcs_heap_class_name(heap, local->object)), gcs_bytes(retained), gcs_bool(!is_alone),
+                gcs_text(gcs_root_kind_name(local->kind)), gcs_text(value));
     bool is_notable = retained >= NOTABLE_BYTES && local->object != heap->threads[local->thread].object;
-    if (!is_notable && !value && !view->query.is_verbose) return;
+    if (!view->query.is_verbose && !(is_outermost && (is_notable || value))) return;
     g_string_append_printf(lines, "     %s %s, %s%s%s\n", is_alone ? "holds" : "shares",
                            gcs_object_title(table, heap, local->object), gcs_format_bytes(retained).text,
                            value ? ": " : "", value ? value : "");
@@ -124,12 +134,16 @@ static int compare_locals(const void *left, const void *right) {
     return (a->object > b->object) - (a->object < b->object);
 }
 
-/* Adds the locals from `*next` on that belong to `frame`, each object once, and gives their lines. */
-static char *add_locals(const View *view, GcsNode *table, const GPtrArray *locals, guint *next, uint32_t frame) {
+/* Adds the next locals, those of `frame`, each object once, and gives their lines. */
+static char *add_locals(const View *view, GcsNode *table, Stack *stack, uint32_t frame) {
     GString *lines = g_string_new(NULL);
-    for (; *next < locals->len && ((const GcsRoot *)locals->pdata[*next])->frame <= frame; ++*next)
-        if (!*next || compare_locals(&locals->pdata[*next - 1], &locals->pdata[*next]))
-            add_local(view, table, lines, locals->pdata[*next]);
+    for (void **locals = stack->locals->pdata; stack->next_local < stack->locals->len; stack->next_local++) {
+        const GcsRoot *local = locals[stack->next_local];
+        if (local->frame > frame) break;
+        if (stack->next_local && !compare_locals(&locals[stack->next_local - 1], &local)) continue;
+        const GcsRoot *outermost = g_hash_table_lookup(stack->outermost, GUINT_TO_POINTER(local->object));
+        add_local(view, table, lines, local, !outermost || outermost->frame == local->frame);
+    }
     return g_string_free(lines, FALSE);
 }
 
@@ -141,10 +155,15 @@ static void add_stack(GcsNode *section, const View *view, uint32_t thread, const
          number = view->next_roots[number - 1])
         g_ptr_array_add(locals, &heap->roots[number - 1]);
     g_ptr_array_sort(locals, compare_locals);
+    g_autoptr(GHashTable) outermost = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < locals->len; i++) {
+        GcsRoot *local = locals->pdata[i];
+        if (local->frame != GCS_NONE) g_hash_table_insert(outermost, GUINT_TO_POINTER(local->object), local);
+    }
     g_autoptr(GString) lines = g_string_new(NULL);
-    Stack stack = {gcs_node_set_visibility(gcs_add_list(section, "frames", NULL), GCS_SHOW_DATA), lines};
+    Stack stack = {gcs_node_set_visibility(gcs_add_list(section, "frames", NULL), GCS_SHOW_DATA), lines, locals,
+                   outermost};
     uint32_t shown = view->query.depth ? view->query.depth : view->query.is_verbose ? GCS_NONE : DEFAULT_FRAMES;
-    guint next = 0;
     for (uint32_t i = 0; i < facts->frame_count; i++) {
         const GcsFrame *frame = &heap->frames[facts->first_frame + i];
         GcsNode *node = gcs_add_section(stack.stack, NULL, NULL);
@@ -152,7 +171,7 @@ static void add_stack(GcsNode *section, const View *view, uint32_t thread, const
         gcs_add_fact(node, "method", NULL, gcs_text(frame->method));
         gcs_add_fact(node, "source_file", NULL, gcs_text(frame->source_file));
         gcs_add_fact(node, "line", NULL, frame->line > 0 ? gcs_id(frame->line) : gcs_null());
-        g_autofree char *held = add_locals(view, add_locals_table(node, "locals"), locals, &next, facts->first_frame + i);
+        g_autofree char *held = add_locals(view, add_locals_table(node, "locals"), &stack, facts->first_frame + i);
         if (i >= shown && !*held) {
             stack.hidden_frames++;
             continue;
@@ -163,7 +182,7 @@ static void add_stack(GcsNode *section, const View *view, uint32_t thread, const
     }
     flush_hidden(&stack);
     GcsNode *others = gcs_node_set_visibility(add_locals_table(section, "other_locals"), GCS_SHOW_DATA);
-    g_autofree char *held = add_locals(view, others, locals, &next, GCS_NONE);
+    g_autofree char *held = add_locals(view, others, &stack, GCS_NONE);
     if (*held) g_string_append_printf(lines, "outside its frames\n%s", held);
     gcs_add_code(section, NULL, lines->len ? lines->str : "The dump has no stack for it.");
 }
@@ -171,21 +190,23 @@ static void add_stack(GcsNode *section, const View *view, uint32_t thread, const
 static void add_thread(GcsNode *list, const View *view, uint32_t thread, bool is_detail) {
     const GcsHeap *heap = view->heap;
     GcsThreadFacts facts = gcs_thread_facts(heap, thread);
-    uint64_t retained = thread_retained(view, thread);
-    g_autofree char *title = gcs_thread_dup_title(heap, thread);
-    GcsNode *section = gcs_add_section(
-        list, NULL,
-        gcs_node_printf(list, "%s %s %s %s", facts.is_virtual ? "Virtual thread" : "Thread", title,
-                        facts.ran_out_of_memory ? "ran out of memory, and retains" : "retains", gcs_format_bytes(retained).text));
+    GcsValue retained = retained_value(view, thread);
+    g_autofree char *title = gcs_thread_dup_title(heap, thread), *amount = gcs_value_dup_text(retained);
+    const char *label = gcs_node_printf(list, "%s %s%s", facts.is_virtual ? "Virtual thread" : "Thread", title,
+                                        facts.ran_out_of_memory ? " ran out of memory" : "");
+    if (retained.kind != GCS_VALUE_NULL)
+        label = gcs_node_printf(list, "%s%s retains %s", label, facts.ran_out_of_memory ? ", and" : "", amount);
+    GcsNode *section = gcs_add_section(list, NULL, label);
     gcs_node_set_tone(section, facts.ran_out_of_memory ? GCS_TONE_CRITICAL : GCS_TONE_PLAIN);
     gcs_node_set_visibility(section, is_detail ? GCS_SHOW_DETAIL : GCS_SHOW_ALWAYS);
     gcs_add_fact(section, "name", NULL, gcs_text(facts.name));
-    gcs_add_fact(section, "address", NULL, facts.object == GCS_NO_OBJECT ? gcs_null() : gcs_address(gcs_heap_address(heap, facts.object)));
+    gcs_add_fact(section, "address", NULL,
+                 facts.object == GCS_NO_OBJECT ? gcs_null() : gcs_address(gcs_heap_address(heap, facts.object)));
     gcs_add_fact(section, "state", NULL, gcs_text(facts.state));
     gcs_add_fact(section, "is_daemon", NULL, gcs_bool(facts.is_daemon));
     gcs_add_fact(section, "is_virtual", NULL, gcs_bool(facts.is_virtual));
     gcs_add_fact(section, "ran_out_of_memory", NULL, gcs_bool(facts.ran_out_of_memory));
-    gcs_add_fact(section, "retained_bytes", NULL, gcs_bytes(retained));
+    gcs_add_fact(section, "retained_bytes", NULL, retained);
     add_stack(section, view, thread, &facts);
 }
 
@@ -197,9 +218,10 @@ static void add_overview(GcsNode *parent, const View *view, const GcsLargest *th
         uint32_t thread = gcs_largest_at(threads, i)->item;
         GcsThreadFacts facts = gcs_thread_facts(heap, thread);
         g_autofree char *title = gcs_thread_dup_title(heap, thread), *frame = dup_telling_frame(heap, &facts);
-        GCS_ADD_ROW(table, gcs_bytes(thread_retained(view, thread)),
+        GCS_ADD_ROW(table, retained_value(view, thread),
                     facts.object == GCS_NO_OBJECT ? gcs_null() : gcs_address(gcs_heap_address(heap, facts.object)),
-                    gcs_text(facts.state), gcs_text(gcs_node_printf(table, "%s%s", title, facts.is_virtual ? " (virtual)" : "")),
+                    gcs_text(facts.state),
+                    gcs_text(gcs_node_printf(table, "%s%s", title, facts.is_virtual ? " (virtual)" : "")),
                     gcs_text(frame))
             ->tone = facts.ran_out_of_memory ? GCS_TONE_CRITICAL : GCS_TONE_PLAIN;
     }
@@ -216,7 +238,11 @@ static void add_counts(GcsNode *parent, const View *view, uint64_t matching) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "The dump has %s threads", gcs_format_count(all).text);
     if (virtual) g_string_append_printf(text, ", %s of them virtual", gcs_format_count(virtual).text);
-    if (view->query.filter) g_string_append_printf(text, ". Those that match '%s': %s", view->query.filter, gcs_format_count(matching).text);
+    if (view->query.filter)
+        g_string_append_printf(text, ". Those that match '%s': %s", view->query.filter,
+                               gcs_format_count(matching).text);
+    if (heap->is_truncated && (!heap->thread_count || heap->threads[0].object == GCS_NO_OBJECT))
+        g_string_append(text, ". It is truncated, and has lost their names and what their frames hold");
     if (stackless)
         g_string_append(text, ". This JDK leaves out the stacks of unmounted virtual threads, so what only they hold "
                               "looks unreachable");
@@ -226,7 +252,8 @@ static void add_counts(GcsNode *parent, const View *view, uint64_t matching) {
 bool gcs_add_threads(GcsNode *parent, GcsHeap *heap, GcsThreadQuery query, GError **error) {
     const uint64_t goes_first = UINT64_C(1) << 62;
     g_auto(View) view = {heap, query};
-    if (!gcs_heap_need(heap, GCS_HEAP_DOMINATORS | GCS_HEAP_RETAINED | (query.reader.values ? GCS_HEAP_EDGES : 0), error) ||
+    if (!gcs_heap_need(heap, GCS_HEAP_DOMINATORS | GCS_HEAP_RETAINED | (query.reader.values ? GCS_HEAP_EDGES : 0),
+                       error) ||
         !index_roots(&view, error))
         return false;
     g_auto(GcsLargest) threads = {.limit = MAX(query.top, DESCRIBED)};

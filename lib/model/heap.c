@@ -131,6 +131,21 @@ bool gcs_heap_extends(const GcsHeap *heap, uint32_t class_index, const char *nam
     return false;
 }
 
+char *gcs_class_dup_source_name(const char *name) {
+    static const char LETTERS[] = "ZCFDBSIJ"; /* in the order of GcsJavaType */
+    size_t dimensions = strspn(name, "[");
+    const char *element = name + dimensions, *letter = element[0] && !element[1] ? strchr(LETTERS, *element) : NULL;
+    GString *source = g_string_new(NULL);
+    if (dimensions && letter)
+        g_string_append(source, gcs_java_type_name((GcsJavaType)(GCS_TYPE_BOOLEAN + (letter - LETTERS))));
+    else if (dimensions && *element == 'L')
+        g_string_append_len(source, element + 1, (gssize)strcspn(element + 1, ";"));
+    else
+        g_string_append(source, element);
+    while (dimensions--) g_string_append(source, "[]");
+    return g_strdelimit(g_string_free(source, FALSE), "/", '.');
+}
+
 const char *gcs_root_kind_name(GcsRootKind kind) {
     static const char *const NAMES[GCS_ROOT_KIND_COUNT] = {"unknown",      "jni-global",   "jni-local",    "java-frame",
                                                            "native-stack", "system-class", "thread-block", "monitor",

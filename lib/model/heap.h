@@ -305,6 +305,9 @@ uint32_t gcs_heap_find_field(const GcsHeap *heap, uint32_t class_index, const ch
 /* Whether the class has this name, or a superclass has. */
 bool gcs_heap_extends(const GcsHeap *heap, uint32_t class_index, const char *name);
 
+/* "[[Ljava/lang/String;" and "[B", as the JVM spells them, become "java.lang.String[][]" and "byte[]". */
+char *gcs_class_dup_source_name(const char *name);
+
 const char *gcs_root_kind_name(GcsRootKind kind);           /* "java-frame" */
 const char *gcs_ref_strength_name(GcsRefStrength strength); /* "strong", "soft", "weak", "final", "phantom" */
 const char *gcs_java_type_name(GcsJavaType type);           /* "int"; "reference" */

@@ -69,7 +69,8 @@ static bool survey_wanted_dump(GcsHprofReader *reader, unsigned wanted, GError *
     return survey->dump.addresses.count > 1 ||
            gcs_fail(error, GCS_ERROR_INPUT, "check the free space where the JVM writes it, and take the dump again",
                     "cannot read '%s': it has no class or object in its %" PRIu64
-                    " bytes; it is truncated, or a profile without a heap dump", name, reader->file->size);
+                    " bytes; it is truncated, or a profile without a heap dump",
+                    name, reader->file->size);
 }
 
 static bool number_objects(GcsHprofReader *reader, GError **error) {
@@ -85,6 +86,19 @@ static bool number_objects(GcsHprofReader *reader, GError **error) {
     return true;
 }
 
+/* The JVM cuts an array to what fits a record, and leaves no mark but its length. */
+static void warn_of_cut_arrays(GcsHeap *heap) {
+    const uint64_t fullest = UINT32_MAX - 2 * GCS_HPROF_MAX_OBJECT_HEADER_BYTES;
+    for (const GcsLargeShape *shape = heap->large_shapes; shape < heap->large_shapes + heap->large_count; shape++) {
+        const GcsClass *class = &heap->classes[shape->class_index];
+        uint64_t bytes = (uint64_t)shape->length * gcs_java_type_bytes(class->element_type, heap->layout.id_bytes);
+        if (bytes < fullest || bytes > UINT32_MAX || shape->length == INT32_MAX) continue;
+        gcs_heap_warn(heap, "'%s' has a %s that the JVM cut to 4 GiB, the limit of the format; the real one is larger",
+                      heap->name, class->name);
+        return;
+    }
+}
+
 static bool make_up_for_losses(GcsHprofReader *reader, GError **error) {
     GcsHeap *heap = reader->heap;
     const GcsHprofContents *dump = &reader->survey.dump;
@@ -96,6 +110,7 @@ static bool make_up_for_losses(GcsHprofReader *reader, GError **error) {
     if (dump->skipped_bytes)
         gcs_heap_warn(heap, "'%s' is damaged at byte %" PRIu64 ": %s could not be read, so the answer is partial",
                       heap->name, dump->first_damage, gcs_format_bytes((double)dump->skipped_bytes).text);
+    warn_of_cut_arrays(heap);
     if (reader->misfit_count)
         gcs_heap_warn(heap, "'%s' has %s objects whose class is missing or damaged; their references are left out",
                       heap->name, gcs_format_count((double)reader->misfit_count).text);

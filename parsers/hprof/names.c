@@ -8,8 +8,8 @@ static char *dup_name(const GcsHprofSymbols *symbols, uint64_t name_id) {
     g_autoptr(GString) name = g_string_new(NULL);
     for (const uint8_t *at = (const uint8_t *)symbols->text.items + entry->value; *at; at++) {
         if (at[0] == 0xED && at[1] >> 4 == 0xA && at[2] && at[3] == 0xED && at[4] >> 4 == 0xB && at[5]) {
-            g_string_append_unichar(name, 0x10000 + ((at[1] & 0xFU) << 16 | (at[2] & 0x3FU) << 10 |
-                                                     (at[4] & 0xFU) << 6 | (at[5] & 0x3FU)));
+            g_string_append_unichar(
+                name, 0x10000 + ((at[1] & 0xFU) << 16 | (at[2] & 0x3FU) << 10 | (at[4] & 0xFU) << 6 | (at[5] & 0x3FU)));
             at += 5;
         } else {
             g_string_append_c(name, (char)*at);
@@ -24,16 +24,7 @@ const char *gcs_hprof_name(GcsHprofReader *reader, uint64_t name_id) {
 }
 
 const char *gcs_hprof_class_name(GcsHprofReader *reader, uint64_t name_id) {
-    static const char LETTERS[] = "ZCFDBSIJ"; /* in the order of GcsJavaType */
     g_autofree char *internal = dup_name(&reader->survey.symbols, name_id);
-    if (!internal) return NULL;
-    size_t dimensions = strspn(g_strdelimit(internal, "/", '.'), "[");
-    const char *element = internal + dimensions, *letter = element[0] && !element[1] ? strchr(LETTERS, *element) : NULL;
-    g_autoptr(GString) name = g_string_new(element);
-    if (dimensions && letter)
-        g_string_assign(name, gcs_java_type_name((GcsJavaType)(GCS_TYPE_BOOLEAN + (letter - LETTERS))));
-    else if (dimensions && *element == 'L' && g_str_has_suffix(element, ";"))
-        g_string_erase(g_string_truncate(name, name->len - 1), 0, 1);
-    while (dimensions--) g_string_append(name, "[]");
-    return gcs_heap_intern(reader->heap, name->str);
+    g_autofree char *name = internal ? gcs_class_dup_source_name(internal) : NULL;
+    return gcs_heap_intern(reader->heap, name);
 }

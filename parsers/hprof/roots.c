@@ -18,8 +18,8 @@ static void add_thread(GcsHprofReader *reader, const GcsHprofRoot *record, uint3
     GcsHeap *heap = reader->heap;
     const GcsHprofSymbols *symbols = &reader->survey.symbols;
     GcsHeapThread *thread = &heap->threads[heap->thread_count++];
-    *thread = (GcsHeapThread){record->address ? gcs_heap_find(heap, record->address) : GCS_NO_OBJECT,
-                              record->thread_serial};
+    *thread =
+        (GcsHeapThread){record->address ? gcs_heap_find(heap, record->address) : GCS_NO_OBJECT, record->thread_serial};
     const GcsIdEntry *trace = gcs_id_table_find(&symbols->traces, record->detail);
     if (!trace) return;
     const uint64_t *items = &symbols->trace_items.items[trace->value];
@@ -32,6 +32,15 @@ static void add_thread(GcsHprofReader *reader, const GcsHprofRoot *record, uint3
     thread->frame_count = (uint32_t)items[0];
 }
 
+/* Stacks come early in the file, so they outlast the loss of the roots that say whose they are. */
+static void add_bare_stacks(GcsHprofReader *reader, uint32_t *first_frames) {
+    const GcsHprofSymbols *symbols = &reader->survey.symbols;
+    for (const GcsIdEntry *trace = symbols->traces.items; trace < symbols->traces.items + symbols->traces.count;
+         trace++)
+        if (symbols->trace_items.items[trace->value])
+            add_thread(reader, &(GcsHprofRoot){.detail = (uint32_t)trace->id}, first_frames);
+}
+
 /* Fills `serials` with each thread's place among the roots in the high half, and its index in the low. */
 static bool add_threads(GcsHprofReader *reader, GcsIdTable *serials, GError **error) {
     const GcsHprofSurvey *survey = &reader->survey;
@@ -39,6 +48,8 @@ static bool add_threads(GcsHprofReader *reader, GcsIdTable *serials, GError **er
     const GcsHprofRoot *records = survey->dump.roots.items;
     size_t count = 0;
     for (size_t i = 0; i < survey->dump.roots.count; i++) count += records[i].kind == GCS_ROOT_THREAD;
+    bool has_lost_threads = !count && !survey->dump.is_whole && survey->symbols.traces.count;
+    if (has_lost_threads) count = survey->symbols.traces.count;
     gcs_autobig uint32_t *first_frames = gcs_big_new(uint32_t, survey->symbols.traces.count, error);
     if (!first_frames || !(heap->threads = gcs_big_new(GcsHeapThread, count, error)) ||
         !(heap->frames = gcs_big_new(GcsFrame, survey->symbols.trace_items.count, error)))
@@ -49,6 +60,7 @@ static bool add_threads(GcsHprofReader *reader, GcsIdTable *serials, GError **er
             return false;
         add_thread(reader, &records[i], first_frames);
     }
+    if (has_lost_threads) add_bare_stacks(reader, first_frames);
     gcs_id_table_sort(serials);
     return true;
 }
@@ -84,11 +96,13 @@ static void add_system_classes(GcsHeap *heap) {
 bool gcs_hprof_build_roots(GcsHprofReader *reader, GError **error) {
     GcsHeap *heap = reader->heap;
     size_t count = reader->survey.dump.roots.count;
-    if (count + heap->class_count >= GCS_LABEL_IS_LOCAL || reader->survey.symbols.trace_items.count >= GCS_LABEL_IS_LOCAL)
+    if (count + heap->class_count >= GCS_LABEL_IS_LOCAL ||
+        reader->survey.symbols.trace_items.count >= GCS_LABEL_IS_LOCAL)
         return gcs_fail(error, GCS_ERROR_INPUT, NULL, "cannot read '%s': it has more than %u roots or stack frames",
                         heap->name, GCS_LABEL_IS_LOCAL);
     g_auto(GcsIdTable) serials = {0};
-    if (!add_threads(reader, &serials, error) || !(heap->roots = gcs_big_new(GcsRoot, count + heap->class_count, error)))
+    if (!add_threads(reader, &serials, error) ||
+        !(heap->roots = gcs_big_new(GcsRoot, count + heap->class_count, error)))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!add_root(reader, i, &serials, error)) return false;

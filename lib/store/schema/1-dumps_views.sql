@@ -31,7 +31,9 @@ CREATE VIEW threads AS
 SELECT f.dump_id, j.key AS thread_number, coalesce(t.address, json_extract(j.value, '$.address')) AS address,
        json_extract(j.value, '$.name') AS name, json_extract(j.value, '$.state') AS state,
        json_extract(j.value, '$.is_daemon') AS is_daemon, json_extract(j.value, '$.is_virtual') AS is_virtual,
-       t.frame_count
+       t.frame_count,
+       EXISTS (SELECT 1 FROM _frame top WHERE top.dump_id = t.dump_id AND top.number = t.first_frame AND t.frame_count
+               AND top.class_name = 'java.lang.OutOfMemoryError' AND top.method = '<init>') AS ran_out_of_memory
 FROM _dump_facts f JOIN json_each(f.json) j LEFT JOIN _thread t ON t.dump_id = f.dump_id AND t.number = j.key
 WHERE f.name = 'threads';
 

@@ -1,0 +1,57 @@
+/* Any bytes as a heap dump: it is refused with a message, or gives a sound heap that every analysis can take. */
+#include "analysis/heap/derive.h"
+#include "analysis/heap/dominator_view.h"
+#include "analysis/heap/dump_report.h"
+#include "analysis/heap/histogram.h"
+#include "analysis/heap/inspect.h"
+#include "analysis/heap/path_view.h"
+#include "analysis/heap/reclaim.h"
+#include "analysis/heap/thread_view.h"
+#include "cli/render/render.h"
+#include "lib/model/heap_check.h"
+#include "parsers/hprof/hprof.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
+
+static void drill_down(GcsNode *root, GcsHeap *heap, GcsValueReader reader, size_t choice) {
+    g_autofree bool *classes = g_new0(bool, heap->class_count);
+    GcsTarget object = {choice % heap->object_count}, class = {GCS_NO_OBJECT, classes, .name = (char[]){"class"}};
+    classes[gcs_heap_class_index(heap, object.object)] = true;
+    g_assert(gcs_add_histogram(root, heap, (GcsHistogramQuery){choice % (GCS_BY_FIELD + 1)}, NULL));
+    g_assert(gcs_add_dominators(root, heap, (GcsDominatorQuery){choice % 2 ? &class : NULL}, NULL));
+    g_assert(gcs_add_inspection(root, heap, &object, reader, 0, NULL));
+    g_assert(gcs_add_paths(root, heap, (GcsPathQuery){&object, .follows_weak = true}, NULL));
+    g_assert(gcs_add_paths(root, heap, (GcsPathQuery){&class, .follows_weak = true}, NULL));
+    g_assert(gcs_add_threads(root, heap, (GcsThreadQuery){.reader = reader}, NULL));
+    const GcsField *field = &heap->fields[choice % heap->field_count];
+    g_autofree char *cut =
+        field->owner == GCS_NONE ? NULL : g_strconcat(heap->classes[field->owner].name, ".", field->name, NULL);
+    gcs_add_reclaim(root, heap, (GcsReclaimQuery){(char *[]){cut, NULL}, .clears_soft = choice % 2}, NULL);
+}
+
+static void analyse(GcsHeap *heap, GcsHeapValues *values, size_t choice) {
+    g_assert(gcs_heap_derive(heap, values, GCS_DERIVE_ALL, NULL));
+    g_assert(gcs_heap_check_rows(heap, NULL));
+    for (GcsHeapPart part = GCS_HEAP_OBJECTS; part <= GCS_HEAP_RETAINED; part *= 2)
+        g_assert(gcs_heap_check_part(heap, part, NULL));
+    g_autoptr(GcsDocument) document = gcs_document_new(NULL);
+    g_autoptr(GcsLeaks) leaks = gcs_leaks_of_heap(heap, NULL);
+    g_assert(leaks && gcs_add_dump_report(gcs_add_list(document->root, "dumps", NULL), heap, leaks, values, 0, NULL));
+    drill_down(document->root, heap, (GcsValueReader){values, true}, choice);
+    GcsOutput output = {fopen("/dev/null", "w"), .verbose = true, .width = 100};
+    g_assert(gcs_render_text(document, &output, NULL) && gcs_render_json(document, &output, NULL));
+    fclose(output.out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
+    g_autoptr(GPtrArray) sources = gcs_sources_new();
+    if (!gcs_sources_add_bytes(sources, "heap.hprof", bytes, count, NULL) || sources->len != 1) return 0;
+    g_autoptr(GError) error = NULL;
+    size_t choice = bytes[count / 2] << 8 | bytes[MIN(count - 1, 30)]; /* byte 30 ends the header's time */
+    GcsHeapValues *values = NULL;
+    g_autoptr(GcsHeap) heap = gcs_hprof_read(sources->pdata[0], (GcsHprofOptions){choice % 5 == 0}, &values, &error);
+    g_assert(!heap != !error);
+    if (heap) analyse(heap, values, choice);
+    gcs_values_free(values);
+    return 0;
+}
