@@ -10,10 +10,11 @@ from support import FIXTURES, Jdk, Word, gcsift
 MARKUP = "=1+<b>&amp;\"x\",|*[a](b)`]]>\\"
 
 
-def run_guarded(jdk: Jdk, path: Path, change: str = "same", collector: str = "G1", thread: str = "main") -> Path:
+def run_guarded(jdk: Jdk, path: Path, change: str = "same", thread: str = "main") -> Path:
     """Writes a log of Guarded.java, or a dump if `path` is named like one."""
     is_dump = path.suffix == ".hprof"
-    flags = [f"-XX:+Use{collector}GC", "-Xms48m", "-Xmx48m", "-XX:TieredStopAtLevel=1"]
+    flags = ["-XX:+UseG1GC", "-Xms48m", "-Xmx48m", "-Xmn4m", "-XX:TieredStopAtLevel=1",
+             "-XX:InitiatingHeapOccupancyPercent=0", *(["-XX:-G1UseAdaptiveIHOP"] if jdk.version > 8 else [])]
     jdk.run(FIXTURES / "programs" / "Guarded.java", change, *([path, thread] if is_dump else []),
             flags=flags + ([] if is_dump else jdk.log_flags(path)))
     return path

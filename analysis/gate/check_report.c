@@ -11,6 +11,7 @@ static const char *const measure_names[] = {"instances", "shallow_bytes", "retai
 
 /* A drop of this share more often means a program that stopped early than a better one. */
 static const double SUSPICIOUS_GAIN_PERCENT = 50;
+static const double FEW_COLLECTIONS = 100;
 
 /* Strings below live as long as the document of `node`. */
 
@@ -130,6 +131,18 @@ static void warn_of_blindness(GcsDocument *document, const GcsCheckResult *resul
                                         gcs_format_percent(-change_percent(result)).text));
 }
 
+/* What is allocated after the last collection is not counted, so the total moves in steps of one eden. */
+static void warn_of_coarseness(GcsDocument *document, const GcsCheckResult *result) {
+    const GcsReading *collections = result->sample ? gcs_sample_get(result->sample, "young_gc_count") : NULL;
+    if (!result->leeway.count || !collections || !g_str_equal(result->check->figure, "allocated_bytes")) return;
+    double step = result->actual / collections->value;
+    if (collections->value > 0 && step > result->limit - result->leeway.centre && collections->value < FEW_COLLECTIONS)
+        g_ptr_array_add(document->warnings,
+                        g_strdup_printf("allocated_bytes is measured in steps of %s, more than the policy allows it to "
+                                        "grow: give the JVM a smaller young generation (-Xmn)",
+                                        gcs_format_bytes(step).text));
+}
+
 static void warn_of_other_collector(GcsDocument *document, const GPtrArray *samples, const GPtrArray *baseline) {
     const char *expected = NULL;
     for (guint i = 0; !expected && i < baseline->len; i++) expected = ((GcsSample *)baseline->pdata[i])->collector;
@@ -194,6 +207,7 @@ GcsDocument *gcs_check_report_new(const GcsGatePolicy *policy, const GPtrArray *
     for (guint i = 0; i < results->len; i++) {
         add_check(checks, &g_array_index(results, GcsCheckResult, i));
         warn_of_blindness(document, &g_array_index(results, GcsCheckResult, i));
+        warn_of_coarseness(document, &g_array_index(results, GcsCheckResult, i));
     }
     if (baseline) warn_of_other_collector(document, samples, baseline);
     if (worst.status == GCS_CHECK_CANNOT_TELL)

@@ -10,6 +10,9 @@ enum { CITED_EVENTS = 3 };
 
 static const char KEEP_WHOLE_LOG[] = "give all of the log's files, and let the JVM keep them (filecount=0 in -Xlog)";
 
+static const char MEASURE_LIVE_SET[] = "run for longer or with a smaller heap, or make G1 mark all the time with "
+                                       "-XX:InitiatingHeapOccupancyPercent=0 -XX:-G1UseAdaptiveIHOP";
+
 static bool is_total(const GcsMetric *metric) {
     GcsMetricId id = gcs_metric_id(metric);
     return metric->unit == GCS_VALUE_COUNT || strstr(metric->name, "_total_") || id == GCS_METRIC_GC_CPU_S ||
@@ -94,6 +97,8 @@ static void add_rule(GcsSample *sample, const char *figure, const GcsFinding *fi
     bool fired = finding->outcome == GCS_RULE_FIRED;
     GcsReading *reading = gcs_sample_set(sample, figure, finding->outcome == GCS_RULE_CANNOT_TELL ? NAN : fired);
     if (finding->outcome == GCS_RULE_CANNOT_TELL) set_lack(reading, finding->lacks, finding->logging);
+    if (finding->outcome == GCS_RULE_CANNOT_TELL && !finding->logging && g_str_equal(finding->rule->id, "heap-leak"))
+        gcs_reading_set_lack(reading, finding->lacks, MEASURE_LIVE_SET);
     if (finding->outcome == GCS_RULE_CLEAR && run->gap_count)
         gcs_reading_set_lack(reading, "some collections are missing from the log", KEEP_WHOLE_LOG);
     if (!fired) return;

@@ -247,3 +247,9 @@ def test_sql_checks_see_only_the_runs_that_are_checked(tmp_path, good, bad):
     check(tmp_path, policy, tmp_path / "ci.db", status=1)
     check(tmp_path, policy, tmp_path / "ci.db", "--run", "last")
     check(tmp_path, policy, bad, "--until", "15s")
+
+
+def test_too_few_collections_to_see_a_regression_are_pointed_out(tmp_path):
+    for pauses, is_coarse in (4, True), (40, False):
+        before, after = (write_log(tmp_path / f"{ms}.log", ms=ms, pauses=pauses) for ms in (1, 2))
+        assert ("in steps of 100 MB" in check(tmp_path, GROWTH, "--baseline", before, after).stderr) == is_coarse

@@ -11,9 +11,9 @@ forbid: [heap-leak, explicit-gc]
 """
 
 
-def assert_changes_fail(jdk, folder, policy, baseline, collector):
+def assert_changes_fail(jdk, folder, policy, baseline):
     for change, culprit in ("more", "allocated_bytes"), ("gc", "explicit-gc"), ("leak", "heap-leak"):
-        log = run_guarded(jdk, folder / f"{change}.log", change, collector)
+        log = run_guarded(jdk, folder / f"{change}.log", change)
         results = checks(folder, policy, "--baseline", baseline, log, status=1)
         assert culprit in [each["name"] for each in results if each["status"] == "failed"]
 
@@ -23,10 +23,10 @@ def test_ten_unchanged_runs_pass_and_three_changes_fail(jdk, tmp_path):
     gcsift("check", "--save-baseline", saved, run_guarded(jdk, tmp_path / "first.log"))
     for i in range(10):
         assert check(tmp_path, POLICY, "--baseline", saved, run_guarded(jdk, tmp_path / f"{i}.log")).stderr == ""
-    assert_changes_fail(jdk, tmp_path, POLICY, saved, "G1")
+    assert_changes_fail(jdk, tmp_path, POLICY, saved)
 
 
 def test_the_gate_holds_on_each_jdk(any_jdk, tmp_path):
-    first, second = (run_guarded(any_jdk, tmp_path / f"{i}.log", collector="Parallel") for i in range(2))
+    first, second = (run_guarded(any_jdk, tmp_path / f"{i}.log") for i in range(2))
     check(tmp_path, POLICY, "--baseline", first, second)
-    assert_changes_fail(any_jdk, tmp_path, POLICY, first, "Parallel")
+    assert_changes_fail(any_jdk, tmp_path, POLICY, first)
