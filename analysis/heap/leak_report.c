@@ -66,7 +66,7 @@ static void add_stack(GcsNode *section, const json_t *stack) {
     gcs_add_fact(section, "thread", NULL, gcs_text(thread));
     GcsNode *list = gcs_add_list(section, "stack", gcs_node_printf(section, "Stack of thread %s", thread));
     /* The JDK's frames on top only say how it waits. */
-    size_t first = MIN((size_t)gcs_json_number(stack, "first_shown"), json_array_size(frames));
+    size_t first = gcs_heap_fact_index(json_object_get(stack, "first_shown"), (uint32_t)json_array_size(frames));
     for (size_t i = 0; i < json_array_size(frames); i++) {
         const char *text = json_string_value(json_array_get(frames, i));
         GcsNode *frame = gcs_add_code(list, NULL, text ? text : "?");
@@ -108,6 +108,12 @@ static const char *describe_dumps(const GcsNode *node, const GcsLeaks *leaks) {
                            gcs_format_bytes(gcs_json_number(first->survey, "heap_bytes")).text, bytes.text);
 }
 
+static bool is_mostly_unexplained(const GcsLeaks *leaks) {
+    double heap_bytes = gcs_json_number(gcs_leak_last_dump(leaks)->survey, "heap_bytes"), rest = heap_bytes;
+    for (guint i = 0; i < leaks->holders->len; i++) rest -= gcs_suspect_at(leaks->holders, i)->retained_bytes;
+    return 2 * rest > heap_bytes && rest > (double)leaks->limits.min_bytes;
+}
+
 static void add_verdict(GcsNode *parent, const GcsLeaks *leaks) {
     guint count = 0;
     while (count < leaks->suspects->len && !gcs_suspect_at(leaks->suspects, count)->pattern->is_note) count++;
@@ -119,6 +125,8 @@ static void add_verdict(GcsNode *parent, const GcsLeaks *leaks) {
     if (ran_out) g_string_append(text, " The JVM ran out of memory.");
     if (ran_out && !count)
         g_string_append(text, " The heap may simply be too small, or other memory ran out: see the error's message.");
+    if (!count && is_mostly_unexplained(leaks))
+        g_string_append(text, " Most of it is in no collection or large array: `gcsift dominators` shows where.");
     if (last->is_truncated) g_string_append(text, " The dump is truncated, so this covers only a part of the heap.");
     if (!is_compared && !ran_out)
         g_string_append(text, count ? " One dump shows what is held, not what grows: a later one would confirm it."

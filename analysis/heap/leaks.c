@@ -164,7 +164,7 @@ static bool grows_enough(const GcsLeaks *leaks, const Group *group) {
     GcsPatternId id = gcs_leak_pattern_number(sum->pattern);
     if (sum->pattern->is_note || !has_grown(leaks, group)) return false;
     if (id == GCS_PATTERN_THREAD_LEAK)
-        return sum->growth_count >= GROWING_SHARE_OF_THRESHOLD * leaks->limits.thresholds[id];
+        return group->tally > 0 && sum->growth_count >= GROWING_SHARE_OF_THRESHOLD * leaks->limits.thresholds[id];
     GcsOrigin origin = is_jdk_table(group) ? GCS_ORIGIN_JDK : MAX(group->largest->origin, GCS_ORIGIN_LIBRARY);
     if (gcs_json_flag(sum->holding, "holds_application") || id == GCS_PATTERN_JDK_REGISTRY)
         origin = GCS_ORIGIN_APPLICATION;

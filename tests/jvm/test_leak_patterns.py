@@ -78,6 +78,7 @@ OTHER_SHAPES = [
     ("Harbour.loadersPinnedByThreadLocal", "classloader", "Pilot.ON_DUTY"),
     ("Harbour.loadersPinnedByHook", "classloader", "ApplicationShutdownHooks.hooks"),
     ("Harbour.loadersPinnedAsContext", "classloader", "Thread.contextClassLoader"),
+    ("Harbour.heavyThreads", "thread-leak", "Watchman.run"),
     ("Harbour.busyCachedPool", "thread-leak", "Harbour.hang"),
     ("Harbour.openCompressors", "unclosed-resource", "Harbour.KEPT"),
     ("Harbour.directBufferInEachThread", "direct-buffer", "Harbour.SCRATCH"),
@@ -134,7 +135,7 @@ def test_what_two_fields_hold_names_both(jdk):
     assert suspect["shared_bytes"] > 6000 * 2000
 
 
-@pytest.mark.parametrize("scene, pattern, owner", [("Harbour.requestRunsOut", "stack-local", "Survey.takeStock"),
+@pytest.mark.parametrize("scene, pattern, owner", [("Harbour.requestRunsOut", "stack-local", "Harbour.requestRunsOut"),
                                                    ("Harbour.leakRunsOut", "static-collection", "Harbour.KEPT")])
 def test_running_out_of_memory_confirms_a_suspect(any_jdk, scene, pattern, owner):
     with play(any_jdk, scene, runs_out=True) as (dump,):

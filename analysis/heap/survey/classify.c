@@ -53,13 +53,17 @@ static const GcsBranch *find_payload(const GcsSurvey *survey, const GcsBranch *m
     return NULL;
 }
 
+static const char *name_with_payload(const GcsSurvey *survey, const GcsBranch *branch) {
+    const GcsBranch *payload = find_payload(survey, branch);
+    const char *name = name_of(survey, branch);
+    return payload ? gcs_survey_printf(survey, "%s (holding %s)", name, name_of(survey, payload)) : name;
+}
+
 static const char *describe_members(const GcsSurvey *survey, const GcsPile *pile) {
     const GcsBranch *member = heaviest_child(survey, pile->branch, true);
     GcsShortText count = gcs_format_count(pile->count);
     if (!member) return gcs_survey_printf(survey, "%s %s", count.text, pile->count == 1 ? "element" : "elements");
-    const GcsBranch *payload = find_payload(survey, member);
-    const char *name = name_of(survey, member);
-    if (payload) name = gcs_survey_printf(survey, "%s (holding %s)", name, name_of(survey, payload));
+    const char *name = name_with_payload(survey, member);
     bool is_typical = 2 * (uint64_t)(member->heads + member->links) > pile->count;
     return gcs_survey_printf(survey, is_typical ? "%s %s" : "%s elements such as %s", count.text, name);
 }
@@ -68,7 +72,8 @@ static const char *describe(const GcsSurvey *survey, const GcsPile *pile) {
     const GcsBranch *branch = pile->branch;
     const char *name = name_of(survey, branch);
     if (branch->shape == GCS_SHAPE_PLAIN && branch->links)
-        return gcs_survey_printf(survey, "%s linked %s", gcs_format_count(pile->count).text, name);
+        return gcs_survey_printf(survey, "%s linked %s", gcs_format_count(pile->count).text,
+                                 name_with_payload(survey, branch));
     g_autofree char *one = gcs_object_dup_name(survey->heap, branch->example);
     const char *holders = branch->heads == 1
                               ? gcs_survey_printf(survey, "one %s", branch->shape == GCS_SHAPE_PLAIN ? name : one)
@@ -106,6 +111,16 @@ static bool fits_registry(GcsSurvey *survey, GcsPile *pile) {
         return true;
     }
     return false;
+}
+
+/* They are roots, or in a set of the JDK's. */
+static bool fits_virtual_threads(GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *threads =
+        pile->branch->kind == GCS_BY_ROOT ? pile->branch : heaviest_child(survey, pile->branch, true);
+    if (pile->owner.origin > GCS_ORIGIN_JDK || !threads || !gcs_branch_is_of_virtual_threads(survey, threads))
+        return false;
+    gcs_pile_describe_virtual_threads(survey, pile, threads);
+    return true;
 }
 
 static bool fits_thread_local(GcsSurvey *survey, GcsPile *pile) {
@@ -241,33 +256,38 @@ static bool fits_listener(GcsSurvey *survey, GcsPile *pile) {
            is_named_for_listeners(survey, pile, member);
 }
 
-/* A frame of main, or one that runs a method of the object, or the JDK's, holds a service and not a piece of work. */
+/* A frame of main, or the JDK's, or one of several that hold the object, holds a service and not a piece of work. */
 static bool frame_holds_service(const GcsSurvey *survey, const GcsBranch *anchor, const GcsRoot *root) {
     const GcsFrame *frame = &survey->heap->frames[root->frame];
     return g_str_equal(frame->method, "main") || gcs_origin_of_name(frame->class_name) != GCS_ORIGIN_APPLICATION ||
-           gcs_heap_extends(survey->heap, anchor->class_index, frame->class_name) ||
-           !gcs_survey_dominates(survey, gcs_survey_branch_index(survey, anchor), anchor->example) ||
            survey->heap->dominators[anchor->example] != survey->paths->parents[anchor->example];
 }
 
 static bool fits_stack_local(GcsSurvey *survey, GcsPile *pile) {
+    const GcsHeap *heap = survey->heap;
     const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
     const GcsRoot *root = anchor->kind == GCS_BY_FRAME ? gcs_survey_local(survey, anchor->example) : NULL;
     if (!root) return false;
     uint32_t index = gcs_survey_branch_index(survey, anchor);
-    bool ran_out = gcs_thread_ran_out_of_memory(survey->heap, root->thread);
+    g_autofree char *frame = gcs_frame_dup_text(&heap->frames[gcs_calling_frame(heap, root->thread, root->frame)]);
+    g_autofree char *thread = gcs_thread_dup_title(heap, root->thread);
     if (pile->owner.branch != index && pile->owner.origin > GCS_ORIGIN_JDK) {
         if (frame_holds_service(survey, anchor, root)) return false;
+        /* The local may be `this`, as in a server's loop. A dump does not say. */
+        if (gcs_heap_extends(heap, anchor->class_index, heap->frames[root->frame].class_name)) {
+            gcs_pile_add_detail(pile, "Only %s in thread %s holds its object, so it is freed if that method returns.",
+                                frame, thread);
+            return false;
+        }
         gcs_pile_add_detail(pile, "Inside the local variable, %s holds the memory.", pile->owner.name);
     }
     pile->owner = gcs_owner_of_frame(survey, anchor->via, index);
     pile->thread = root->thread;
-    pile->is_confirmed = ran_out;
-    g_autofree char *frame =
-        gcs_frame_dup_text(&survey->heap->frames[gcs_calling_frame(survey->heap, root->thread, root->frame)]);
-    g_autofree char *thread = gcs_thread_dup_title(survey->heap, root->thread);
+    pile->is_confirmed = gcs_thread_ran_out_of_memory(heap, root->thread);
     gcs_pile_add_detail(pile, "This is work in progress at %s in thread %s%s.", frame, thread,
-                        ran_out ? ", which ran out of memory" : "");
+                        pile->is_confirmed ? ", which ran out of memory" : "");
+    if (anchor->heads > 1)
+        gcs_pile_add_detail(pile, "The figures sum %s locals of this method.", gcs_format_count(anchor->heads).text);
     return true;
 }
 
@@ -304,17 +324,37 @@ static const struct {
     GcsPatternId pattern;
     bool (*fits)(GcsSurvey *survey, GcsPile *pile);
 } TESTS[] = {
-    {GCS_PATTERN_SOFT_CACHE, fits_soft_cache},       {GCS_PATTERN_JDK_REGISTRY, fits_registry},
-    {GCS_PATTERN_DIRECT_BUFFER, fits_direct_buffer}, {GCS_PATTERN_THREAD_LOCAL, fits_thread_local},
-    {GCS_PATTERN_UNBOUNDED_QUEUE, fits_queue},       {GCS_PATTERN_UNCLOSED_RESOURCE, fits_unclosed_resource},
-    {GCS_PATTERN_LISTENER, fits_listener},           {GCS_PATTERN_STACK_LOCAL, fits_stack_local},
-    {GCS_PATTERN_GIANT_ARRAY, fits_giant_array},     {GCS_PATTERN_STATIC_COLLECTION, fits_static_collection},
+    {GCS_PATTERN_SOFT_CACHE, fits_soft_cache},
+    {GCS_PATTERN_JDK_REGISTRY, fits_registry},
+    {GCS_PATTERN_THREAD_LEAK, fits_virtual_threads},
+    {GCS_PATTERN_DIRECT_BUFFER, fits_direct_buffer},
+    {GCS_PATTERN_THREAD_LOCAL, fits_thread_local},
+    {GCS_PATTERN_UNBOUNDED_QUEUE, fits_queue},
+    {GCS_PATTERN_UNCLOSED_RESOURCE, fits_unclosed_resource},
+    {GCS_PATTERN_LISTENER, fits_listener},
+    {GCS_PATTERN_STACK_LOCAL, fits_stack_local},
+    {GCS_PATTERN_GIANT_ARRAY, fits_giant_array},
+    {GCS_PATTERN_STATIC_COLLECTION, fits_static_collection},
 };
 
 /* The JVM's lists of finalizers and cleaners have a member for each object that needs one. They keep none alive. */
 static bool is_jvm_bookkeeping(const GcsPile *pile) {
     return pile->owner.origin == GCS_ORIGIN_JDK &&
            (g_str_has_prefix(pile->owner.name, "java.lang.ref.") || strstr(pile->owner.name, "Cleaner"));
+}
+
+static void add_remarks(const GcsSurvey *survey, GcsPile *pile) {
+    const GcsBranch *branch = pile->branch, *anchor = gcs_survey_anchor(survey, branch);
+    uint64_t largest = gcs_heap_retained(survey->heap, branch->example);
+    if (branch->heads > 2 && 2 * largest > branch->bytes && largest <= branch->bytes)
+        gcs_pile_add_detail(pile, "One of the %s, at the end of the path, holds %s.",
+                            gcs_format_count(branch->heads).text, gcs_format_bytes((double)largest).text);
+    if (anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_INFERRED)
+        gcs_pile_add_detail(
+            pile, "What held this is in the lost part of the dump, so the owner and the pattern may be others.");
+    if (pile->pattern == GCS_PATTERN_INSTANCE_COLLECTION && pile->owner.origin == GCS_ORIGIN_LIBRARY &&
+        gcs_name_mentions(owner_member(pile), (const char *const[]){"sessions", NULL}))
+        pile->advice = "Create a session only where one is needed, keep less in it, and shorten the session timeout.";
 }
 
 void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile) {
@@ -328,13 +368,7 @@ void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile) {
     while (test < G_N_ELEMENTS(TESTS) && !TESTS[test].fits(survey, pile)) test++;
     pile->pattern = test < G_N_ELEMENTS(TESTS) ? TESTS[test].pattern : GCS_PATTERN_INSTANCE_COLLECTION;
     if (pile->branch->shape == GCS_SHAPE_COLLECTION && pile->host == pile) gcs_pile_check_keys(survey, pile);
-    uint64_t largest = gcs_heap_retained(survey->heap, pile->branch->example);
-    if (pile->branch->heads > 2 && 2 * largest > pile->branch->bytes && largest <= pile->branch->bytes)
-        gcs_pile_add_detail(pile, "One of the %s, at the end of the path, holds %s.",
-                            gcs_format_count(pile->branch->heads).text, gcs_format_bytes(largest).text);
-    if (pile->pattern == GCS_PATTERN_INSTANCE_COLLECTION && pile->owner.origin == GCS_ORIGIN_LIBRARY &&
-        gcs_name_mentions(owner_member(pile), (const char *const[]){"sessions", NULL}))
-        pile->advice = "Create a session only where one is needed, keep less in it, and shorten the session timeout.";
     if (!pile->excuse) gcs_pile_find_limit(survey, pile);
+    add_remarks(survey, pile);
     if (is_jvm_bookkeeping(pile)) pile->owner.origin = GCS_ORIGIN_NONE;
 }

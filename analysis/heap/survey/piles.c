@@ -2,7 +2,7 @@
 #include "analysis/heap/survey/piles.h"
 #include "analysis/heap/names.h"
 
-enum { MANY = 16, BYTES_OF_A_RESOURCE = 1024, LONG_DATA_BYTES = 512, MANY_GLOBAL_REFERENCES = 1000 };
+enum { MANY = 16, BYTES_OF_A_RESOURCE = 1024, LONG_DATA_BYTES = 512, MANY_ROOTS = 1000 };
 
 const char *gcs_survey_printf(const GcsSurvey *survey, const char *format, ...) {
     va_list arguments;
@@ -71,8 +71,15 @@ static bool can_pile_up(const GcsSurvey *survey, const GcsBranch *branch) {
     case GCS_BY_STALE_LOADER:
     case GCS_BY_THREAD_LOCAL:
     case GCS_BY_SOFTNESS: return true;
+    case GCS_BY_FRAME:
+        if (branch->heads >= MANY_ROOTS &&
+            gcs_origin_of_name(survey->heap->frames[branch->via].class_name) > GCS_ORIGIN_JDK)
+            return true;
+        break;
     case GCS_BY_ROOT:
-        if (branch->via == GCS_ROOT_JNI_GLOBAL && branch->heads >= MANY_GLOBAL_REFERENCES) return true;
+        if (branch->heads >= MANY_ROOTS &&
+            (branch->via == GCS_ROOT_JNI_GLOBAL || gcs_branch_is_of_virtual_threads(survey, branch)))
+            return true;
         if (branch->via == GCS_ROOT_INFERRED && branch->heads >= MANY) return true;
         break;
     default: break;

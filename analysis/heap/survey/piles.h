@@ -105,6 +105,8 @@ void gcs_pile_check_keys(GcsSurvey *survey, GcsPile *pile);
 void gcs_pile_describe_loaders(GcsSurvey *survey, GcsPile *pile);
 void gcs_survey_find_sharing(GcsSurvey *survey);
 void gcs_survey_add_threads(GcsSurvey *survey);
+bool gcs_branch_is_of_virtual_threads(const GcsSurvey *survey, const GcsBranch *branch);
+void gcs_pile_describe_virtual_threads(const GcsSurvey *survey, GcsPile *pile, const GcsBranch *threads);
 GcsObject gcs_thread_task(const GcsHeap *heap, GcsObject thread); /* its Runnable, or GCS_NO_OBJECT */
 void gcs_survey_add_finalizer(GcsSurvey *survey);
 /* Both add to the branches, so they come before the weighing. */

@@ -106,7 +106,7 @@ static void set_number(json_t *object, const char *key, uint64_t number) {
     json_object_set_new(object, key, json_integer((json_int_t)number));
 }
 
-static json_t *holding_of(GcsSurvey *survey, GcsPile *pile) {
+static json_t *holding_of(GcsSurvey *survey, GcsPile *pile, GPtrArray *kept) {
     const GcsBranch *branch = pile->branch;
     if (!pile->path) pile->path = gcs_survey_path(survey, branch ? branch->example : GCS_BOOT_LOADER);
     json_t *holding = json_pack(
@@ -120,7 +120,7 @@ static json_t *holding_of(GcsSurvey *survey, GcsPile *pile) {
     json_object_set_new(holding, "holds_application",
                         json_boolean(holds_application(json_object_get(holding, "contents"))));
     guint outer = 0;
-    if (g_ptr_array_find(survey->piles, pile->outer, &outer)) set_number(holding, "outer", outer);
+    if (g_ptr_array_find(kept, pile->outer, &outer)) set_number(holding, "outer", outer);
     set_number(holding, "count", pile->count);
     set_number(holding, "tally", pile->tally);
     set_number(holding, "holder_count", pile->holder_count);
@@ -146,8 +146,13 @@ static void keep_holdings(GcsSurvey *survey) {
     gcs_survey_add_threads(survey);
     gcs_survey_add_finalizer(survey);
     json_t *holdings = json_array(), *fact = json_pack("{so}", "holdings", holdings);
-    for (guint i = 0; i < survey->piles->len; i++)
-        json_array_append_new(holdings, holding_of(survey, survey->piles->pdata[i]));
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (guint i = 0; i < survey->piles->len; i++) {
+        GcsPile *pile = survey->piles->pdata[i];
+        if (pile->branch && !pile->host->branch) continue; /* it counts for leaked threads */
+        json_array_append_new(holdings, holding_of(survey, pile, kept));
+        g_ptr_array_add(kept, pile);
+    }
     set_number(fact, "heap_bytes", survey->heap->reachable_bytes);
     set_number(fact, "soft_bytes", gcs_strength_bytes(survey->heap, GCS_REACH_SOFT));
     set_number(fact, "native_bytes", survey->tree->branches[GCS_TOP_BRANCH].native_bytes);

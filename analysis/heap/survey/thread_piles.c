@@ -17,13 +17,19 @@ typedef struct {
     const char *stem;
     uint32_t count, pooled_count, example;
     GcsObject example_pool;
-    GHashTable *pools;
+    GHashTable *threads, *pools;
     uint64_t bytes;
 } Crowd;
 
 static void crowd_free(void *crowd) {
     g_hash_table_unref(((Crowd *)crowd)->pools);
+    g_hash_table_unref(((Crowd *)crowd)->threads);
     g_free(crowd);
+}
+
+static int compare_crowds(const void *left, const void *right) {
+    const Crowd *a = *(Crowd *const *)left, *b = *(Crowd *const *)right;
+    return (a->count < b->count) - (a->count > b->count);
 }
 
 static bool is_pool(const GcsHeap *heap, GcsObject object) {
@@ -65,13 +71,15 @@ static GPtrArray *find_crowds(const GcsSurvey *survey) {
         Crowd *crowd = g_hash_table_lookup(by_stem, stem);
         if (!crowd) {
             crowd = g_new(Crowd, 1);
-            *crowd = (Crowd){gcs_survey_printf(survey, "%s", stem), .pools = g_hash_table_new(NULL, NULL)};
+            *crowd = (Crowd){gcs_survey_printf(survey, "%s", stem), .threads = g_hash_table_new(NULL, NULL),
+                             .pools = g_hash_table_new(NULL, NULL)};
             g_hash_table_insert(by_stem, (char *)crowd->stem, crowd);
             g_ptr_array_add(crowds, crowd);
         }
         GcsObject pool = find_pool(heap, object);
         if (pool != GCS_NO_OBJECT) g_hash_table_add(crowd->pools, GUINT_TO_POINTER(pool));
         crowd->pooled_count += pool != GCS_NO_OBJECT;
+        g_hash_table_add(crowd->threads, GUINT_TO_POINTER(object));
         crowd->count++;
         crowd->bytes += gcs_heap_retained(heap, object);
         crowd->example = i;
@@ -123,49 +131,82 @@ static void name_crowd(GcsSurvey *survey, GcsPile *pile, const Crowd *crowd) {
     if (!pile->path) pile->path = gcs_survey_path(survey, is_pooled ? crowd->example_pool : thread);
 }
 
-/* What threads hold in piles of their own counts there. */
-static uint64_t bytes_in_thread_piles(const GcsSurvey *survey) {
-    uint64_t bytes = 0;
+static bool hangs_from(const GcsSurvey *survey, const GcsPile *pile, const Crowd *crowd) {
+    GcsObject object = pile->branch->example;
+    for (int steps = 0; steps < GCS_MAX_BRANCH_DEPTH && survey->paths->parents[object] != GCS_NO_OBJECT; steps++)
+        object = survey->paths->parents[object];
+    return g_hash_table_contains(crowd->threads, GUINT_TO_POINTER(object));
+}
+
+/* What the threads hold in piles of its own counts there, unless each of too many threads has its piece of it. */
+static void share_bytes(const GcsSurvey *survey, GcsPile *threads, const Crowd *crowd) {
+    bool are_too_many = threads->is_evident || (double)threads->count >= gcs_leak_patterns[threads->pattern].threshold;
+    uint64_t taken = 0, elsewhere = 0;
     for (guint i = 0; i < survey->piles->len; i++) {
-        const GcsPile *pile = survey->piles->pdata[i];
-        if (!pile->branch || pile->host != pile) continue;
-        const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
-        if (anchor->heads >= FEWEST_THREADS && (anchor->kind == GCS_BY_FRAME || anchor->kind == GCS_BY_THREAD_LOCAL ||
-                                                (anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_THREAD)))
-            bytes += pile->bytes - pile->shared_bytes;
+        GcsPile *pile = survey->piles->pdata[i];
+        if (!pile->branch) continue;
+        if (pile->host != pile) {
+            pile->host = pile->host->host;
+        } else if (!hangs_from(survey, pile, crowd)) {
+            continue;
+        } else if (are_too_many && 2 * pile->holder_count >= threads->count && pile->bytes >= pile->native_bytes &&
+                   pile->pattern != GCS_PATTERN_CLASSLOADER && pile->pattern != GCS_PATTERN_THREAD_LOCAL) {
+            pile->host = threads;
+            taken += pile->bytes;
+        } else {
+            elsewhere += pile->bytes - pile->shared_bytes;
+        }
     }
-    return bytes;
+    uint64_t shallow = crowd->count * gcs_heap_shallow(survey->heap, survey->heap->threads[crowd->example].object);
+    threads->bytes = MAX(crowd->bytes - MIN(crowd->bytes, elsewhere), shallow + taken);
+}
+
+static void add_crowd(GcsSurvey *survey, const Crowd *crowd) {
+    uint32_t pools = g_hash_table_size(crowd->pools);
+    bool is_stuck =
+        gcs_values_field(survey->values, crowd->example_pool, "maximumPoolSize").integer >= NO_REAL_MAXIMUM &&
+        find_entry_frame(survey->heap, crowd->example) != GCS_NONE;
+    uint32_t strays = pools >= FEWEST_POOLS || is_stuck ? crowd->count : crowd->count - crowd->pooled_count;
+    if (strays < FEWEST_THREADS) return;
+    GcsPile *pile = gcs_survey_add_pile(survey, NULL);
+    pile->pattern = GCS_PATTERN_THREAD_LEAK;
+    pile->count = pile->tally = strays;
+    pile->holder_count = 1;
+    pile->is_evident = pools >= MANY_POOLS;
+    pile->thread = crowd->example;
+    pile->what = gcs_survey_printf(survey, "%s live threads named \"%s\"", gcs_format_count(strays).text, crowd->stem);
+    if (pools >= FEWEST_POOLS)
+        gcs_pile_add_detail(pile, "They belong to %s executors that were never shut down.",
+                            gcs_format_count(pools).text);
+    else if (is_stuck)
+        gcs_pile_add_detail(pile, "Their pool has no maximum, and starts another thread whenever all are busy.");
+    share_bytes(survey, pile, crowd);
+    name_crowd(survey, pile, crowd);
 }
 
 void gcs_survey_add_threads(GcsSurvey *survey) {
     g_autoptr(GPtrArray) crowds = find_crowds(survey);
-    for (guint i = 0; i < crowds->len; i++) {
-        const Crowd *crowd = crowds->pdata[i];
-        uint32_t pools = g_hash_table_size(crowd->pools);
-        bool is_unbounded =
-            gcs_values_field(survey->values, crowd->example_pool, "maximumPoolSize").integer >= NO_REAL_MAXIMUM &&
-            find_entry_frame(survey->heap, crowd->example) != GCS_NONE;
-        uint32_t strays = pools >= FEWEST_POOLS || is_unbounded ? crowd->count : crowd->count - crowd->pooled_count;
-        if (strays < FEWEST_THREADS) continue;
-        uint64_t elsewhere = bytes_in_thread_piles(survey);
-        GcsPile *pile = gcs_survey_add_pile(survey, NULL);
-        pile->pattern = GCS_PATTERN_THREAD_LEAK;
-        pile->count = pile->tally = strays;
-        pile->holder_count = 1;
-        pile->bytes = crowd->bytes > elsewhere
-                          ? crowd->bytes - elsewhere
-                          : crowd->count * gcs_heap_shallow(survey->heap, survey->heap->threads[crowd->example].object);
-        pile->is_evident = pools >= MANY_POOLS;
-        pile->thread = crowd->example;
-        pile->what =
-            gcs_survey_printf(survey, "%s live threads named \"%s\"", gcs_format_count(strays).text, crowd->stem);
-        if (pools >= FEWEST_POOLS)
-            gcs_pile_add_detail(pile, "They belong to %s executors that were never shut down.",
-                                gcs_format_count(pools).text);
-        else if (is_unbounded)
-            gcs_pile_add_detail(pile, "Their pool has no maximum, and starts another thread whenever all are busy.");
-        name_crowd(survey, pile, crowd);
-    }
+    g_ptr_array_sort(crowds, compare_crowds);
+    for (guint i = 0; i < crowds->len; i++) add_crowd(survey, crowds->pdata[i]);
+}
+
+bool gcs_branch_is_of_virtual_threads(const GcsSurvey *survey, const GcsBranch *branch) {
+    return g_str_equal(gcs_survey_class_name(survey, branch->class_index), "java.lang.VirtualThread");
+}
+
+/* Thousands are normal, so they are judged by their bytes, and only growth or running out of memory accuses them. */
+void gcs_pile_describe_virtual_threads(const GcsSurvey *survey, GcsPile *pile, const GcsBranch *threads) {
+    pile->count = threads->heads + threads->links;
+    pile->tally = 0;
+    pile->what = gcs_survey_printf(survey, "%s virtual threads", gcs_format_count(pile->count).text);
+    pile->excuse = "virtual threads, which may all be at work";
+    pile->advice =
+        "Find what these threads wait for, and bound their number with a Semaphore or give the wait a timeout.";
+    pile->owner = (GcsOwner){"virtual threads", GCS_ORIGIN_LIBRARY};
+    for (uint32_t i = 0; i < survey->heap->thread_count; i++)
+        if (survey->heap->threads[i].object == threads->example) pile->thread = i;
+    uint32_t frame = pile->thread == GCS_NONE ? GCS_NONE : find_entry_frame(survey->heap, pile->thread);
+    if (frame != GCS_NONE) pile->owner = gcs_owner_of_frame(survey, frame, 0);
 }
 
 /* The Finalizer thread, when it is inside a finalize() method. */
