@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     const GcsJvmFlags *changes; /* merged into the run's flags; NULL: none */
     double load;                /* times the logged allocation rate; 0: 1 */
+    bool assumes_longer_lives;  /* the longest that still fit the log, not the likeliest; only without ranges */
 } GcsWhatIf;
 
 typedef struct GcsReplay GcsReplay;

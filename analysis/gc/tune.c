@@ -92,7 +92,7 @@ static bool look_beyond_limit(GcsTuning *tuning, const GcsRun *run, GError **err
     const GcsTuneRequest *request = &tuning->request;
     double roomy = ROOMY_LIVE_SETS * gcs_replay_live_peak_bytes(tuning->replay);
     if (request->max_heap_bytes || request->container_bytes || request->goal == GCS_GOAL_FOOTPRINT || tuning->leak ||
-        !fault(tuning, "heap-too-small"))
+        !fault(tuning, "heap-too-small") || roomy <= (double)tuning->today_heap_bytes)
         return true;
     g_auto(GcsSearch) search;
     gcs_search_init(&search, run, tuning->replay, request,

@@ -94,14 +94,21 @@ static bool predict_variant(const GcsReplay *replay, GcsLives lives, const GcsHe
 
 static double load_of(const GcsWhatIf *what_if) { return what_if->load > 0 ? what_if->load : 1; }
 
+/* Lifetimes that the logged heap could not have held are ruled out. */
+static bool is_ruled_out(const GcsReplay *replay, GcsLives lives) {
+    return replay->variants[lives].replayed.reached_share < replay->variants[GCS_LIVES_LIKELY].replayed.reached_share;
+}
+
 static bool predict_likely(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink, GcsPrediction *prediction,
                            GError **error) {
     *prediction = (GcsPrediction){0};
     g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_dup(replay->setup.flags);
     gcs_jvm_flags_merge(flags, what_if->changes);
     GcsOutcome outcome;
+    bool is_longer = what_if->assumes_longer_lives && !is_ruled_out(replay, GCS_LIVES_LONGER);
     if (!gcs_heap_config_from_flags(&prediction->config, flags, &replay->setup.machine, error) ||
-        !predict_variant(replay, GCS_LIVES_LIKELY, &prediction->config, load_of(what_if), sink, &outcome, error))
+        !predict_variant(replay, is_longer ? GCS_LIVES_LONGER : GCS_LIVES_LIKELY, &prediction->config, load_of(what_if),
+                         sink, &outcome, error))
         return false;
     prediction->figures = outcome.figures;
     prediction->end = outcome.end;
@@ -122,9 +129,7 @@ bool gcs_replay_predict_ranges(const GcsReplay *replay, const GcsWhatIf *what_if
     double *low = prediction->low.value, *high = prediction->high.value;
     for (GcsLives lives = GCS_LIVES_SHORTER; lives < GCS_LIVES_COUNT; lives++) {
         GcsOutcome outcome;
-        /* Lifetimes that the logged heap could not have held are ruled out. */
-        if (replay->variants[lives].replayed.reached_share < replay->variants[GCS_LIVES_LIKELY].replayed.reached_share)
-            continue;
+        if (is_ruled_out(replay, lives)) continue;
         if (!predict_variant(replay, lives, &prediction->config, load_of(what_if), NULL, &outcome, error)) return false;
         prediction->may_run_out_of_memory |=
             outcome.end != GCS_ENGINE_FINISHED && outcome.end != GCS_ENGINE_TOO_MANY_PAUSES;

@@ -26,7 +26,9 @@ static void offer_all(GcsKnobs *knobs, GcsKnob knob, const double *values) {
 
 static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_pauses) {
     const GcsHeapConfig *today = knobs->today;
-    OFFER(knobs, YOUNG, G1_LEAST_YOUNG_PERCENT, 20, 35, 50, 60, 70);
+    OFFER(knobs, YOUNG, G1_LEAST_YOUNG_PERCENT, 20, 35, 50);
+    knobs->defaults[GCS_KNOB_YOUNG] = G1_LEAST_YOUNG_PERCENT;
+    knobs->defaults[GCS_KNOB_INITIATION] = 45;
     OFFER(knobs, INITIATION, 30, 45, 60);
     if (today->pause_goal_ms < 200) OFFER(knobs, PAUSE_GOAL, 200);
     if (shortens_pauses) OFFER(knobs, PAUSE_GOAL, 100, 50, 25, 10);
@@ -36,7 +38,7 @@ static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_paus
 }
 
 static void offer_for_generations(GcsKnobs *knobs, bool shortens_pauses) {
-    OFFER(knobs, YOUNG, 12.5, 25, 33.4, 42, 50, 58, 66.7, 75);
+    OFFER(knobs, YOUNG, 12.5, 25, 33.4, 42, 50, 58, 66.7);
     if (shortens_pauses) OFFER(knobs, YOUNG, 3.125, 6.25);
     if (knobs->today->collector == GCS_COLLECTOR_PARALLEL)
         OFFER(knobs, ADAPTIVE, knobs->today->parallel.adaptive ? OFF : ON);
@@ -45,10 +47,11 @@ static void offer_for_generations(GcsKnobs *knobs, bool shortens_pauses) {
 
 GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shortens_pauses) {
     GcsKnobs knobs = {.today = today};
-    bool has_humongous = false, has_class_pauses = false, has_explicit_fulls = false;
+    bool has_humongous = false, has_class_pauses = false, has_explicit_fulls = false, has_ages = false;
     double metaspace = 0;
     for (const GcsPause *pause = run->pauses; pause < run->pauses + run->pause_count; pause++) {
         has_humongous |= pause->cause_id == GCS_CAUSE_HUMONGOUS || pause->space[GCS_SPACE_HUMONGOUS].before > 0;
+        has_ages |= pause->ages != NULL;
         has_class_pauses |= pause->cause_id == GCS_CAUSE_METADATA;
         has_explicit_fulls |= pause->cause_id == GCS_CAUSE_SYSTEM_GC && pause->kind == GCS_PAUSE_FULL;
         metaspace = fmax(metaspace, pause->space[GCS_SPACE_METASPACE].before);
@@ -59,8 +62,13 @@ GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shorte
         offer_for_g1(&knobs, has_humongous, shortens_pauses);
     else
         offer_for_generations(&knobs, shortens_pauses);
-    OFFER(&knobs, SURVIVOR_RATIO, 1, 2, 4, 8, 16);
-    OFFER(&knobs, TENURING, 1, 3, 15);
+    OFFER(&knobs, SURVIVOR_RATIO, 1, 2, 4, 8);
+    OFFER(&knobs, TENURING, 15);
+    /* Early tenuring pays only if what survives lives on, which takes age tables to show. */
+    if (has_ages) OFFER(&knobs, TENURING, 3, 1);
+    if (today->collector == GCS_COLLECTOR_SERIAL || today->collector == GCS_COLLECTOR_G1)
+        knobs.defaults[GCS_KNOB_SURVIVOR_RATIO] = 8;
+    if (today->collector != GCS_COLLECTOR_CMS) knobs.defaults[GCS_KNOB_TENURING] = 15;
     if (today->initial_heap_bytes < today->max_heap_bytes) OFFER(&knobs, INITIAL_HEAP, 100, 50, 25);
     if (has_class_pauses && metaspace > 0 && METASPACE_HEADROOM * metaspace < (double)today->max_metaspace_bytes)
         OFFER(&knobs, METASPACE, (double)gcs_align_up((uint64_t)(METASPACE_HEADROOM * metaspace), 16 * GCS_MIB));
@@ -73,7 +81,7 @@ GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shorte
 static void size_g1_young(GcsJvmFlags *changes, double percent) {
     if (percent == 0) return;
     gcs_jvm_flags_set_number(changes, "G1NewSizePercent", percent);
-    gcs_jvm_flags_set_number(changes, "G1MaxNewSizePercent", fmax(percent, G1_MOST_YOUNG_PERCENT));
+    gcs_jvm_flags_set_number(changes, "G1MaxNewSizePercent", G1_MOST_YOUNG_PERCENT);
 }
 
 static void size_heap(GcsJvmFlags *changes, const double *of, const GcsHeapConfig *today) {
@@ -135,6 +143,13 @@ GcsJvmFlags *gcs_settings_flags(const GcsSettings *settings, const GcsReplay *re
     for (size_t i = 0; i < G_N_ELEMENTS(DEFAULTS); i++)
         if (g_strcmp0(gcs_jvm_flags_text(changes, DEFAULTS[i].name), DEFAULTS[i].value) == 0)
             gcs_jvm_flags_remove(flags, DEFAULTS[i].name);
+    /* Parallel and CMS take the mere presence of these as a hint. */
+    GcsCollector collector = gcs_jvm_flags_collector(flags);
+    if (settings->of[GCS_KNOB_SURVIVOR_RATIO] == 8 &&
+        (collector == GCS_COLLECTOR_SERIAL || collector == GCS_COLLECTOR_G1))
+        gcs_jvm_flags_remove(flags, "SurvivorRatio");
+    if (settings->of[GCS_KNOB_TENURING] == 15 && collector != GCS_COLLECTOR_CMS)
+        gcs_jvm_flags_remove(flags, "MaxTenuringThreshold");
     return flags;
 }
 

@@ -30,6 +30,7 @@ enum { GCS_KNOB_MAX_VALUES = 12 };
 typedef struct {
     const GcsHeapConfig *today;
     double values[GCS_KNOB_COUNT][GCS_KNOB_MAX_VALUES + 1];
+    double defaults[GCS_KNOB_COUNT]; /* the value that needs no flag; 0 when there is none */
 } GcsKnobs;
 
 /* All but the heap, whose values depend on the goal. `shortens_pauses` adds what trades throughput for that. */

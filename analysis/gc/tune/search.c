@@ -5,11 +5,11 @@ enum { MAX_ROUNDS = 3, HEAP_STEPS = 4 };
 /* Pauses below these matter to nobody, so gains that small do not count. */
 static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
 /* What a gain must reach: to move a knob, to keep it in the advice, and for the advice as a whole. */
-static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.06, ADVICE_GAIN = 0.15;
+static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.1, ADVICE_GAIN = 0.2;
 /* Twice the memory must save a tenth of the cost. */
 static const double MEMORY_EXPONENT = 0.15;
 /* A log shows one stretch of a JVM's life, so the live set gets room to be larger in another. */
-static const double OLD_HEADROOM = 1.25, HEAP_HEADROOM = 2;
+static const double OLD_HEADROOM = 1.5, HEAP_HEADROOM = 2;
 /* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
 static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 0.5;
 
@@ -21,21 +21,26 @@ void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *repl
                           .knobs = gcs_knobs_of(run, gcs_replay_config(replay), shortens_pauses),
                           .limit_bytes = limit_bytes,
                           .run_ms = 1000 * fmax(run->covered_s, 0),
-                          .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                          .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          .cautious_trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
-void gcs_search_clear(GcsSearch *search) { g_clear_pointer(&search->trials, g_hash_table_unref); }
+void gcs_search_clear(GcsSearch *search) {
+    g_clear_pointer(&search->trials, g_hash_table_unref);
+    g_clear_pointer(&search->cautious_trials, g_hash_table_unref);
+}
 
 /* NULL when a JVM would refuse the flags. */
-static const GcsPrediction *predict(GcsSearch *search, const GcsSettings *settings) {
+static const GcsPrediction *predict(GcsSearch *search, const GcsSettings *settings, bool assumes_longer_lives) {
     g_autoptr(GcsJvmFlags) changes = gcs_settings_changes(settings, search->knobs.today);
     g_autofree char *key = gcs_jvm_flags_format(changes);
+    GHashTable *trials = assumes_longer_lives ? search->cautious_trials : search->trials;
     gpointer known = NULL;
-    if (g_hash_table_lookup_extended(search->trials, key, NULL, &known)) return known;
+    if (g_hash_table_lookup_extended(trials, key, NULL, &known)) return known;
     GcsPrediction *prediction = g_new(GcsPrediction, 1);
-    if (!gcs_replay_predict(search->replay, &(GcsWhatIf){.changes = changes}, prediction, NULL))
-        g_clear_pointer(&prediction, g_free);
-    g_hash_table_insert(search->trials, g_steal_pointer(&key), prediction);
+    GcsWhatIf what_if = {.changes = changes, .assumes_longer_lives = assumes_longer_lives};
+    if (!gcs_replay_predict(search->replay, &what_if, prediction, NULL)) g_clear_pointer(&prediction, g_free);
+    g_hash_table_insert(trials, g_steal_pointer(&key), prediction);
     return prediction;
 }
 
@@ -75,8 +80,8 @@ static double cost_of_figures(const GcsSearch *search, const GcsFigures *figures
            excess(value[GCS_FIGURE_PAUSE_TOTAL_MS], allowed_paused_ms(search, LATENCY_SPARE_SHARE_OF_PAUSES));
 }
 
-static double cost_of(GcsSearch *search, const GcsSettings *settings) {
-    const GcsPrediction *prediction = predict(search, settings);
+static double cost_if(GcsSearch *search, const GcsSettings *settings, bool assumes_longer_lives) {
+    const GcsPrediction *prediction = predict(search, settings, assumes_longer_lives);
     if (!is_safe(search, prediction)) return INFINITY;
     double memory =
         fmax(prediction->figures.value[GCS_FIGURE_HEAP_PEAK_BYTES], (double)prediction->config.initial_heap_bytes);
@@ -84,12 +89,21 @@ static double cost_of(GcsSearch *search, const GcsSettings *settings) {
     return isnan(cost) ? INFINITY : cost;
 }
 
+/* A search finds the settings at which the model errs in their favour, so each is also tried on longer lifetimes, and
+ * the worse result counts. That second run is spared once the cost is known to reach `enough`. */
+static double cost_up_to(GcsSearch *search, const GcsSettings *settings, double enough) {
+    double likely = cost_if(search, settings, false);
+    return likely >= enough ? likely : fmax(likely, cost_if(search, settings, true));
+}
+
+static double cost_of(GcsSearch *search, const GcsSettings *settings) { return cost_up_to(search, settings, INFINITY); }
+
 static bool turn(GcsSearch *search, GcsSettings *best, GcsKnob knob) {
     GcsSettings trial = *best;
     double start = best->of[knob], least = cost_of(search, best) * (1 - STEP_GAIN);
     for (const double *value = search->knobs.values[knob]; *value != 0; value++) {
         trial.of[knob] = *value;
-        double cost = cost_of(search, &trial);
+        double cost = cost_up_to(search, &trial, least);
         if (cost >= least) continue;
         least = cost;
         *best = trial;
@@ -105,8 +119,8 @@ static void descend(GcsSearch *search, GcsSettings *best, unsigned rounds) {
 }
 
 static bool keeps_pauses(GcsSearch *search, const GcsSettings *settings) {
-    const GcsPrediction *prediction = predict(search, settings);
-    if (!is_safe(search, prediction)) return false;
+    const GcsPrediction *prediction = predict(search, settings, false);
+    if (isinf(cost_of(search, settings))) return false;
     const double *value = prediction->figures.value, *today = gcs_replay_real(search->replay)->value;
     double longest = search->request->max_pause_ms > 0 ? search->request->max_pause_ms
                                                        : 2 * today[GCS_FIGURE_PAUSE_MAX_MS] + NEGLIGIBLE_PAUSE_MS;
@@ -118,24 +132,26 @@ static bool is_heap_forced(const GcsSearch *search) {
     return search->limit_bytes < search->knobs.today->max_heap_bytes;
 }
 
-/* Puts back the knob that matters least, for as long as one matters little. */
-static void prune(GcsSearch *search, GcsSettings *best, bool is_shrunk) {
-    double most = is_shrunk ? G_MAXDOUBLE : cost_of(search, best) / (1 - KNOB_GAIN);
-    for (bool has_pruned = true; has_pruned;) {
-        GcsSettings start = *best;
-        double least = most;
-        has_pruned = false;
+/* Of the settings that have one knob back where the run had it, or else at the JVM's default, the best that costs
+ * little more. A shrunk heap asks only that the pauses stay as they are. */
+static bool simplify(GcsSearch *search, GcsSettings *best, bool is_shrunk) {
+    GcsSettings start = *best;
+    double least = is_shrunk ? G_MAXDOUBLE : cost_of(search, best) / (1 - KNOB_GAIN);
+    bool is_simpler = false;
+    for (int to_default = 0; to_default <= 1 && !is_simpler; to_default++) {
         for (GcsKnob knob = is_shrunk || is_heap_forced(search) ? GCS_KNOB_HEAP + 1 : 0; knob < GCS_KNOB_COUNT;
              knob++) {
             GcsSettings trial = start;
-            trial.of[knob] = 0;
-            if (start.of[knob] == 0 || cost_of(search, &trial) > least || (is_shrunk && !keeps_pauses(search, &trial)))
+            trial.of[knob] = to_default ? search->knobs.defaults[knob] : 0;
+            if (start.of[knob] == 0 || start.of[knob] == trial.of[knob] || cost_up_to(search, &trial, least) >= least ||
+                (is_shrunk && !keeps_pauses(search, &trial)))
                 continue;
             least = cost_of(search, &trial);
             *best = trial;
-            has_pruned = true;
+            is_simpler = true;
         }
     }
+    return is_simpler;
 }
 
 /* Bisects for the smallest heap in which some young generation keeps the pauses near today's. */
@@ -173,7 +189,8 @@ bool gcs_search_best(GcsSearch *search, GcsSettings *best) {
     turn(search, best, GCS_KNOB_YOUNG);
     descend(search, best, is_footprint ? 1 : MAX_ROUNDS);
     if (isinf(cost_of(search, best))) return false;
-    prune(search, best, is_footprint && shrink(search, best));
+    bool is_shrunk = is_footprint && shrink(search, best);
+    while (simplify(search, best, is_shrunk)) continue;
     return true;
 }
 
@@ -193,6 +210,6 @@ bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *predi
         return (double)prediction->config.max_heap_bytes <=
                (1 - ADVICE_GAIN) * (double)search->knobs.today->max_heap_bytes;
     double today = cost_of_figures(search, gcs_replay_real(search->replay));
-    return cost_of_figures(search, &prediction->figures) <= (1 - ADVICE_GAIN) * today &&
-           cost_of_figures(search, &prediction->high) < today;
+    double halfway = sqrt(cost_of_figures(search, &prediction->figures) * cost_of_figures(search, &prediction->high));
+    return halfway <= (1 - ADVICE_GAIN) * today;
 }

@@ -9,8 +9,8 @@ typedef struct {
     const GcsTuneRequest *request;
     GcsKnobs knobs;
     uint64_t limit_bytes;
-    double run_ms;      /* that the log covers; 0 when unknown */
-    GHashTable *trials; /* changed flags -> GcsPrediction */
+    double run_ms;                        /* that the log covers; 0 when unknown */
+    GHashTable *trials, *cautious_trials; /* changed flags -> GcsPrediction, on the likely and on longer lifetimes */
 } GcsSearch;
 
 void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *replay, const GcsTuneRequest *request,
@@ -23,5 +23,5 @@ bool gcs_search_best(GcsSearch *search, GcsSettings *best);
 /* The one of `settings` that does most by itself. */
 GcsSettings gcs_search_best_alone(GcsSearch *search, const GcsSettings *settings);
 
-/* Whether a prediction with ranges beats today's run even at its unfavourable end, and by enough to matter. */
+/* Whether a prediction with ranges beats today's run by enough to matter, even halfway to its unfavourable end. */
 bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction);

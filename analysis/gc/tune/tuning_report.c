@@ -180,7 +180,7 @@ static void add_findings(GcsNode *parent, const GcsTuning *tuning) {
         if (!gcs_finding_is_fault(finding)) continue;
         GcsNode *item = gcs_add_section(list, NULL, NULL);
         if (finding->cause || finding == tuning->leak ||
-            (tuning->replay && g_strv_contains(SEARCHED, finding->rule->id)))
+            (tuning->replay && tuning->verdict != GCS_TUNE_KEEP && g_strv_contains(SEARCHED, finding->rule->id)))
             gcs_node_set_visibility(item, GCS_SHOW_DATA);
         gcs_add_fact(item, "rule", NULL, gcs_text(finding->rule->id));
         gcs_add_fact(item, "severity", NULL, gcs_text(gcs_severity_name(finding->severity)));
