@@ -2,9 +2,10 @@
 
 #include "analysis/gc/rules/rules.h"
 
-const GcsRule *const gcs_rules[] = {&gcs_rule_heap_leak,
+const GcsRule *const gcs_rules[] = {&gcs_rule_metaspace_leak,
+                                    &gcs_rule_heap_leak,
                                     &gcs_rule_heap_too_small,
-                                    &gcs_rule_metaspace_leak,
+
                                     &gcs_rule_metaspace_gc,
                                     &gcs_rule_out_of_memory,
                                     &gcs_rule_gc_thrashing,
@@ -77,7 +78,8 @@ static void find_cause(const GcsCase *of, GcsFinding *symptom) {
     g_auto(GStrv) ids = g_strsplit(suspects ? suspects : "", " ", -1);
     for (char **id = ids; *id && !symptom->cause; id++) {
         GcsFinding *cause = find_outcome(of->diagnosis, *id);
-        if (!gcs_finding_is_fault(cause) || cause->explains_nothing || !happen_together(of->run, cause, symptom))
+        if (!gcs_finding_is_fault(cause) || cause->explains_nothing ||
+            (cause->is_episode && !happen_together(of->run, cause, symptom)))
             continue;
         if (cause->cause) cause = find_outcome(of->diagnosis, cause->cause->rule->id);
         cause->severity = MAX(cause->severity, symptom->severity);

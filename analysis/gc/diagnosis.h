@@ -79,6 +79,7 @@ struct GcsFinding {
     /* For the rules alone. */
     const char *suspects; /* those of the rule's `explained_by` that fit this case; NULL: all */
     bool explains_nothing;
+    bool is_episode; /* it explains only what happened during it */
     GStringChunk *strings;
 };
 

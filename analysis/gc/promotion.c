@@ -1,22 +1,19 @@
 #include "analysis/gc/promotion.h"
 
 #include "analysis/gc/metrics.h"
-
-static bool is_before(const GcsEvent *one, const GcsEvent *other) {
-    return isnan(one->time_s) ? one->line < other->line : one->time_s < other->time_s;
-}
+#include "analysis/gc/timeline.h"
 
 /* What the live set has gained stayed alive; the rest of what was promoted meanwhile died. */
 static double find_died_percent(const GcsRun *run, const GcsPause *first, const GcsPause *end) {
     if (!run->live_point_count) return NAN;
     const GcsEvent *last = &run->live_points[run->live_point_count - 1].at;
     double promoted = 0, base = first->space[GCS_SPACE_HEAP].after - first->promoted_bytes;
-    for (const GcsPause *pause = first; pause < end && is_before(&pause->at, last); pause++)
+    for (const GcsPause *pause = first; pause < end && gcs_is_before(&pause->at, last); pause++)
         promoted += fmax(pause->promoted_bytes, 0);
     if (!(promoted > 0)) return NAN;
     for (size_t i = 0; i < run->live_point_count; i++) {
         base = fmin(base, run->live_points[i].bytes);
-        if (!is_before(&run->live_points[i].at, &first->at)) break;
+        if (!gcs_is_before(&run->live_points[i].at, &first->at)) break;
     }
     double gained = gcs_live_set_at(run, run->live_point_count - 1) - base;
     return CLAMP(100 * (1 - gained / promoted), 0, 100);

@@ -10,6 +10,11 @@ static inline bool gcs_collector_is_concurrent(GcsCollector collector) {
     return collector == GCS_COLLECTOR_ZGC || collector == GCS_COLLECTOR_SHENANDOAH;
 }
 
+/* Without time stamps, the lines of one file still tell. */
+static inline bool gcs_is_before(const GcsEvent *one, const GcsEvent *other) {
+    return isnan(one->time_s) ? one->file == other->file && one->line < other->line : one->time_s < other->time_s;
+}
+
 /* The collector could not finish in the space that it had. */
 bool gcs_pause_failed(const GcsPause *pause);
 

@@ -52,8 +52,7 @@ bool gcs_case_has_fault(const GcsCase *of, const char *id) {
 
 bool gcs_is_after_warm_up(const GcsCase *of, const GcsEvent *at) {
     if (isfinite(at->time_s)) return !(at->time_s < of->warm_s);
-    return of->warm == of->first || of->warm == of->end || at->file != of->warm->at.file ||
-           at->line >= of->warm->at.line;
+    return of->warm == of->first || of->warm == of->end || !gcs_is_before(at, &of->warm->at);
 }
 
 const GcsNotice *gcs_find_notice(const GcsCase *of, GcsNoticeKind kind, size_t *count) {

@@ -1,59 +1,10 @@
 /* Rules about the live set: it grows, it hardly fits, or it rattles in the heap. */
+#include "analysis/gc/live_trend.h"
 #include "analysis/gc/rules/rules.h"
-#include "analysis/gc/trend.h"
 #include "lib/base/stats.h"
 
 static const double HEAP_PER_LIVE = 3; /* the heap that is advised, in live sets */
 static const char NO_LIVE_SET[] = "the log has no collection of the old generation";
-
-static bool is_up_to(const GcsEvent *event, const GcsEvent *point) {
-    return isnan(point->time_s) ? event->file != point->file || event->line <= point->line
-                                : event->time_s <= point->time_s;
-}
-
-/* Every live point, placed by the bytes allocated up to it. */
-static GArray *sample_live_set(const GcsCase *of) {
-    const GcsRun *run = of->run;
-    GArray *samples = g_array_new(FALSE, FALSE, sizeof(GcsSample));
-    bool has_allocation = gcs_metric(of, GCS_METRIC_ALLOCATED_BYTES) > 0;
-    double allocated = 0;
-    for (size_t i = 0, pause = 0, cycle = 0; i < run->live_point_count; i++) {
-        const GcsEvent *at = &run->live_points[i].at;
-        for (; pause < run->pause_count && is_up_to(&run->pauses[pause].at, at); pause++)
-            allocated += fmax(run->pauses[pause].allocated_bytes, 0);
-        for (; cycle < run->cycle_count && is_up_to(&run->cycles[cycle].at, at); cycle++)
-            allocated += fmax(run->cycles[cycle].allocated_bytes, 0);
-        GcsSample sample = {has_allocation ? allocated + (double)i : (double)i, run->live_points[i].bytes, at};
-        g_array_append_val(samples, sample);
-    }
-    return samples;
-}
-
-/* The trend of the last stretch without a gap that has enough points. A JVM that thrashes spends its time at the end,
- * so the warm-up also ends with the first tenth of the allocation. */
-static GcsTrend find_trend(const GcsCase *of, const GArray *samples, double least_growth) {
-    const GcsSample *all = (const GcsSample *)(void *)samples->data;
-    double warm_progress = gcs_metric(of, GCS_METRIC_ALLOCATED_BYTES) / 10;
-    size_t first = 0, least_points = (size_t)gcs_limit(of, "points");
-    while (first < samples->len && !gcs_is_after_warm_up(of, all[first].at) && !(all[first].progress > warm_progress))
-        first++;
-    GcsTrend trend = {.shape = GCS_TREND_TOO_FEW};
-    for (size_t end = samples->len, start = end; end > first && trend.shape == GCS_TREND_TOO_FEW; end = start) {
-        while (start > first && all[start - 1].at->segment == all[end - 1].at->segment) start--;
-        trend = gcs_trend_of(all + start, end - start, least_points, least_growth);
-    }
-    return trend;
-}
-
-/* An application that loads its data and then idles allocates nearly all while it loads. */
-static bool has_long_been_level(const GcsCase *of, const GArray *samples, const GcsTrend *trend) {
-    const GcsSample *all = (const GcsSample *)(void *)samples->data, *last = &all[samples->len - 1];
-    if (last->bytes > 0.7 * of->ceiling_bytes) return false;
-    double half_s = (trend->first.at->time_s + last->at->time_s) / 2;
-    const GcsSample *earlier = last;
-    while (earlier > all && earlier->at->time_s > half_s) earlier--;
-    return last - earlier >= 2 && last->bytes - earlier->bytes < 0.1 * trend->growth_bytes;
-}
 
 /* What young collections leave bounds the live set from above: if that hardly grows, nothing leaks. */
 static GcsRuleOutcome judge_without_points(const GcsCase *of, GcsFinding *finding, double least_growth) {
@@ -78,11 +29,12 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     double rate = trend->bytes_per_s > 0 ? trend->bytes_per_s : NAN;
     double span_s = trend->last.at->time_s - trend->first.at->time_s;
     double fill = 100 * trend->last.bytes / of->max_bytes, left_s = fmax(of->max_bytes - trend->last.bytes, 0) / rate;
-    bool is_full = fill >= 90;
+    bool is_full = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) >= 0.88 * of->max_bytes;
+    if (is_full) left_s = 0;
     if (isnan(of->max_bytes)) left_s = NAN;
-    gcs_fire(finding, gcs_critical_if(fill >= gcs_limit(of, "critical_fill")), "The live set grew from %s to %s%s%s%s.",
-             BYTES(trend->first.bytes), BYTES(trend->last.bytes), span_s > 0 ? " in " : "",
-             span_s > 0 ? SECONDS(span_s) : "", is_full ? "" : " and is still rising");
+    gcs_fire(finding, gcs_critical_if(is_full || fill >= gcs_limit(of, "critical_fill")),
+             "The live set grew from %s to %s%s%s%s.", BYTES(trend->first.bytes), BYTES(trend->last.bytes),
+             span_s > 0 ? " in " : "", span_s > 0 ? SECONDS(span_s) : "", is_full ? "" : " and is still rising");
     bool is_fast = span_s < 600;
     if (isfinite(rate))
         gcs_say(finding, "It gains %s %s.", BYTES(is_fast ? rate : rate * 3600), is_fast ? "a second" : "an hour");
@@ -103,7 +55,7 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     finding->explains_nothing = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) < 0.55 * of->ceiling_bytes;
     gcs_next(finding, "Take a heap dump (jcmd PID GC.heap_dump FILE) and give it to 'gcsift report' with this log, to "
                       "name the field. A larger heap only delays the failure.");
-    if (of->run->info.from_launch && of->run->end_s < 600)
+    if (of->run->info.from_launch && of->run->end_s < 600 && !is_full)
         gcs_next(finding, "The JVM was only %s old, so check that it was not still loading its data.",
                  SECONDS(of->run->end_s));
     gcs_advise(of, finding, "-XX:+HeapDumpOnOutOfMemoryError");
@@ -112,15 +64,16 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
 
 static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
     if (of->collector == GCS_COLLECTOR_EPSILON) return GCS_RULE_NOT_APPLICABLE;
-    g_autoptr(GArray) samples = sample_live_set(of);
+
     /* In a heap far larger than the application, a live set that doubles is enough. */
     double start = of->run->live_point_count ? gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) / 2 : 0;
     double least_growth =
         fmin(gcs_limit(of, "growth") / 100 * of->ceiling_bytes, fmax(start, gcs_limit(of, "doubled_growth")));
-    GcsTrend trend = find_trend(of, samples, least_growth);
+    GcsTrend trend =
+        gcs_live_trend_of(of->run, (GcsLiveTrendLimits){(size_t)gcs_limit(of, "points"), least_growth,
+                                                        of->ceiling_bytes, gcs_peak_capacity(of, GCS_SPACE_OLD)});
     if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_points(of, finding, least_growth);
-    if (trend.shape != GCS_TREND_RISING || has_long_been_level(of, samples, &trend)) return GCS_RULE_CLEAR;
-    return report_leak(of, finding, &trend);
+    return trend.shape == GCS_TREND_RISING ? report_leak(of, finding, &trend) : GCS_RULE_CLEAR;
 }
 
 const GcsRule gcs_rule_heap_leak = {
@@ -216,10 +169,11 @@ static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
     Squeeze squeeze = find_squeeze(of, fmin(heap_limit, gcs_limit(of, "old_fill") / 100 * old));
     if (squeeze.count < (squeeze.judged == 1 && forced.count ? 1 : 2)) return GCS_RULE_CLEAR;
     if (!is_ceiling_firm(of, &forced)) return gcs_lacks(of, finding, GCS_NEED_MAX_HEAP);
+    finding->is_episode = 2 * squeeze.count < squeeze.judged;
     bool is_old = squeeze.bytes <= heap_limit;
     double room = is_old ? old : of->ceiling_bytes;
     gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s fills %s of the %s of %s.",
-             2 * squeeze.count < squeeze.judged ? "At its peaks, the" : "The", BYTES(squeeze.bytes),
+             finding->is_episode ? "At its peaks, the" : "The", BYTES(squeeze.bytes),
              PERCENT(fmin(100, 100 * squeeze.bytes / room)), is_old ? "old generation" : "heap", BYTES(room));
     describe_pressure(of, finding, &forced);
     cite_live(finding, &squeeze.first->at, squeeze.first->bytes);

@@ -53,14 +53,15 @@ static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
     g_autoptr(GArray) samples = sample_after_unloading(of);
     const GcsSample *all = (const GcsSample *)(void *)samples->data;
     if (!samples->len) return judge_without_trend(of, finding);
-    double least_growth = fmax(gcs_limit(of, "growth_bytes"), gcs_limit(of, "growth") / 100 * all[0].bytes);
-    GcsTrend trend = gcs_trend_of(all, samples->len, (size_t)gcs_limit(of, "points"), least_growth);
-    if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_trend(of, finding);
     GcsTally last_ditch = gcs_tally_caused(of, of->first, GCS_CAUSE_LAST_DITCH);
-    /* At its limit it can rise no further. */
-    bool rose_to_limit =
-        last_ditch.count && trend.shape == GCS_TREND_SETTLED && trend.middle.bytes < 0.95 * trend.last.bytes;
-    if (!rose_to_limit && (trend.shape != GCS_TREND_RISING || has_stopped(of, &trend))) return GCS_RULE_CLEAR;
+    double least_growth = gcs_limit(of, "growth") / 100 * all[0].bytes;
+    size_t count = samples->len;
+    /* At its limit it can rise no further, so only the way there is judged. */
+    while (last_ditch.count && count > 1 && all[count - 2].bytes > 0.9 * all[samples->len - 1].bytes) count--;
+    if (!last_ditch.count) least_growth = fmax(least_growth, gcs_limit(of, "growth_bytes"));
+    GcsTrend trend = gcs_trend_of(all, count, (size_t)gcs_limit(of, "points"), least_growth);
+    if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_trend(of, finding);
+    if (trend.shape != GCS_TREND_RISING || (!last_ditch.count && has_stopped(of, &trend))) return GCS_RULE_CLEAR;
     gcs_fire(finding, gcs_critical_if(last_ditch.count > 0), "%s grew from %s to %s over %s that unload classes.",
              space_name(of), BYTES(trend.first.bytes), BYTES(trend.last.bytes), COUNTED(trend.count, "collection"));
     if (last_ditch.first) {
@@ -117,6 +118,9 @@ static void advise_room(const GcsCase *of, GcsFinding *finding, bool is_at_limit
     double size = fmax(isnan(peak) ? 256.0 * GCS_MIB : 2 * peak, 64.0 * GCS_MIB);
     size = fmax(size, 2 * (double)gcs_jvm_flags_bytes(of->flags, has_permgen ? "PermSize" : "MetaspaceSize", 0));
     const char *limit = has_permgen ? "MaxPermSize" : "MaxMetaspaceSize";
+    if (is_at_limit)
+        size = fmax(size, 2 * fmax(gcs_peak_capacity(of, GCS_SPACE_METASPACE),
+                                   (double)gcs_jvm_flags_bytes(of->flags, limit, 0)));
     gcs_next(finding, is_at_limit ? "Raise the limit." : "Raise the size at which the first collection starts.");
     gcs_advise_size(of, finding, has_permgen ? "-XX:PermSize=" : "-XX:MetaspaceSize=", size);
     if (is_at_limit || has_permgen || (double)gcs_jvm_flags_bytes(of->flags, limit, UINT64_MAX) < size)

@@ -1,0 +1,126 @@
+#include "analysis/gc/live_trend.h"
+
+#include "analysis/gc/timeline.h"
+#include "lib/base/stats.h"
+
+/* The shares of the room at which the figure of a full and of a concurrent collection can rise no further. */
+static const double EXACT_SATURATION = 0.88, ROUGH_SATURATION = 0.75;
+static const double LITTLE_GARBAGE = 0.85; /* a first old collection that leaves this share found little */
+
+/* Walks forward through the run, adding up what is allocated. Without sizes, each step counts as one byte. */
+typedef struct {
+    const GcsRun *run;
+    size_t pause, cycle;
+    double bytes;
+} Odometer;
+
+static double progress_at(Odometer *meter, const GcsEvent *at) {
+    const GcsRun *run = meter->run;
+    for (; meter->pause < run->pause_count && !(at && gcs_is_before(at, &run->pauses[meter->pause].at)); meter->pause++)
+        meter->bytes += fmax(run->pauses[meter->pause].allocated_bytes, 0);
+    for (; meter->cycle < run->cycle_count && !(at && gcs_is_before(at, &run->cycles[meter->cycle].at)); meter->cycle++)
+        meter->bytes += fmax(run->cycles[meter->cycle].allocated_bytes, 0);
+    return ++meter->bytes;
+}
+
+/* How much concurrent collections overstate, by the full ones that follow them. */
+static double find_overstatement(const GcsRun *run) {
+    g_autofree double *excess = g_new(double, run->live_point_count);
+    size_t count = 0;
+    for (size_t i = 1; i < run->live_point_count; i++) {
+        const GcsLivePoint *point = &run->live_points[i], *before = point - 1;
+        if (point->source == GCS_LIVE_FULL && before->source != GCS_LIVE_FULL)
+            excess[count++] = before->bytes - point->bytes;
+    }
+    return fmax(gcs_median(excess, count), 0);
+}
+
+/* If the first collection of the old generation finds little garbage, what young collections left before it was alive.
+ */
+static void add_run_up(GArray *samples, Odometer *meter) {
+    enum { MOST_SAMPLES = 12 };
+    const GcsRun *run = meter->run;
+    const GcsLivePoint *point = &run->live_points[0];
+    if (gcs_collector_is_concurrent(run->info.collector) ||
+        (point->source != GCS_LIVE_FULL && run->live_point_count < 3))
+        return;
+    size_t end = 0;
+    double peak = 0;
+    for (; end < run->pause_count && gcs_is_before(&run->pauses[end].at, &point->at); end++)
+        peak = fmax(peak, run->pauses[end].space[GCS_SPACE_HEAP].after);
+    if (point->bytes < LITTLE_GARBAGE * peak) return;
+    for (size_t i = 0; i < end; i += end / MOST_SAMPLES + 1) {
+        const GcsPause *pause = &run->pauses[i];
+        double after = pause->space[GCS_SPACE_HEAP].after;
+        if (pause->kind != GCS_PAUSE_YOUNG || !(after < point->bytes)) continue;
+        g_array_append_val(samples, ((GcsSample){progress_at(meter, &pause->at), after, &pause->at}));
+    }
+}
+
+/* An application that loads its data and then idles allocates nearly all while it loads. */
+static bool has_long_been_level(const GcsSample *first, const GcsSample *last, const GcsTrend *trend) {
+    double half_s = (trend->first.at->time_s + last->at->time_s) / 2;
+    const GcsSample *earlier = last;
+    while (earlier > first && earlier->at->time_s > half_s) earlier--;
+    return last - earlier >= 2 && last->bytes - earlier->bytes < 0.1 * trend->growth_bytes;
+}
+
+/* A live set that climbs until the heap is full is level from then on, for lack of room. That counts as rising when the
+ * climb took much of the work that was done. */
+static bool rises_to_saturation(const GcsRun *run, const GcsSample *samples, size_t count, GcsLiveTrendLimits limits,
+                                GcsTrend *trend) {
+    double peak = 0, room = limits.heap_bytes, saturation = EXACT_SATURATION, least_climb = 0.35;
+    for (size_t i = 0; i < count; i++) peak = fmax(peak, samples[i].bytes);
+    GcsLiveSource source = run->live_points[run->live_point_count - 1].source;
+    if (source != GCS_LIVE_FULL && run->info.collector != GCS_COLLECTOR_ZGC) {
+        room = source == GCS_LIVE_SWEEP ? fmin(room, limits.old_bytes) : room;
+        saturation = ROUGH_SATURATION;
+        least_climb = 0.7;
+    }
+    if (!(peak >= saturation * room)) return false;
+    size_t top = 0;
+    while (samples[top].bytes < 0.95 * peak) top++;
+    if (samples[top].progress - samples[0].progress < least_climb * (samples[count - 1].progress - samples[0].progress))
+        return false;
+    GcsTrend climb = gcs_trend_of(samples, top + 1, MIN(limits.least_count, 4), limits.least_growth_bytes);
+    if (climb.shape == GCS_TREND_RISING) *trend = climb;
+    return climb.shape == GCS_TREND_RISING;
+}
+
+static GcsTrend judge_stretch(const GcsRun *run, const GcsSample *samples, size_t count, GcsLiveTrendLimits limits) {
+    GcsTrend trend = gcs_trend_of(samples, count, limits.least_count, limits.least_growth_bytes);
+    if (rises_to_saturation(run, samples, count, limits, &trend) || trend.shape != GCS_TREND_RISING) return trend;
+    const GcsSample *last = samples + count - 1;
+    if (last->bytes < 0.7 * limits.heap_bytes && has_long_been_level(samples, last, &trend))
+        trend.shape = GCS_TREND_SETTLED;
+    return trend;
+}
+
+GcsTrend gcs_live_trend_of(const GcsRun *run, GcsLiveTrendLimits limits) {
+    GcsTrend trend = {.shape = GCS_TREND_TOO_FEW};
+    if (!run->live_point_count) return trend;
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(GcsSample));
+    Odometer meter = {run};
+    add_run_up(samples, &meter);
+    double overstatement = find_overstatement(run);
+    for (const GcsLivePoint *point = run->live_points; point < run->live_points + run->live_point_count; point++) {
+        double bytes =
+            point->source == GCS_LIVE_FULL ? point->bytes : fmax(point->bytes - overstatement, point->bytes / 2);
+        g_array_append_val(samples, ((GcsSample){progress_at(&meter, &point->at), bytes, &point->at}));
+    }
+    const GcsSample *all = (const GcsSample *)(void *)samples->data;
+    double total = progress_at(&meter, NULL);
+    /* Points from long ago say nothing of today. */
+    if (all[samples->len - 1].progress < total / 2) return trend;
+
+    /* A JVM that thrashes spends its time at the end, so the warm-up also ends with a tenth of the allocation. */
+    size_t first = 0, warm = gcs_first_warm_pause(run);
+    while (first < samples->len && warm > 0 && warm < run->pause_count && all[first].progress < total / 10 &&
+           gcs_is_before(all[first].at, &run->pauses[warm].at))
+        first++;
+    for (size_t end = samples->len, start = end; end > first && trend.shape == GCS_TREND_TOO_FEW; end = start) {
+        while (start > first && all[start - 1].at->segment == all[end - 1].at->segment) start--;
+        trend = judge_stretch(run, all + start, end - start, limits);
+    }
+    return trend;
+}
