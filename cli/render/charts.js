@@ -56,7 +56,7 @@ function plotBars({drawingContext, points, color, dygraph, plotArea}) {
 
 function styleOf({line, bars, pairs}) {
     if (bars) return {plotter : plotBars};
-    return line ? {strokeWidth : 1.6} : {strokeWidth : 0, drawPoints : true, pointSize : pairs.length > 2000 ? 1.2 : 2};
+    return line ? {strokeWidth : 1.6} : {strokeWidth : 0, drawPoints : true, pointSize : pairs.length > 2000 ? 1.2 : pairs.length > 60 ? 2 : 3};
 }
 
 function shadeMarks(marks, place) {

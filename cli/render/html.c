@@ -92,14 +92,15 @@ static bool draw_content(Page *page, const GcsNode *node, int level, const GcsCh
     return true;
 }
 
+static bool is_path(const GcsNode *node) { return node->kind == GCS_NODE_TABLE && node->table.style == GCS_TABLE_PATH; }
+
 static bool draw_labelled(Page *page, const GcsNode *node, int level, const GcsChartGroup *group, GError **error) {
-    bool is_path = node->kind == GCS_NODE_TABLE && node->table.style == GCS_TABLE_PATH;
     bool is_picture = (node->kind == GCS_NODE_TABLE && node->table.style == GCS_TABLE_TREEMAP) || count_series(node);
-    bool is_folded = node->visibility == GCS_SHOW_DETAIL && !is_picture, folds = is_folded || is_path;
+    bool is_folded = node->visibility == GCS_SHOW_DETAIL && !is_picture, folds = is_folded || is_path(node);
     char heading[] = {'h', (char)('0' + MIN(level, DEEPEST_HEADING)), '\0'};
     fprintf(page->out, "<%s class=\"%s\"%s>\n", folds ? "details" : "section", gcs_html_tone(node->tone),
             folds && !is_folded ? " open" : "");
-    element(page->out, folds ? "summary" : heading, node->tone, node->label);
+    element(page->out, folds ? "summary" : heading, node->tone, node->label ? node->label : "Path");
     if (!draw_content(page, node, level + 1, group, error)) return false;
     set_in_facts(page, false);
     fputs(folds ? "</details>\n" : "</section>\n", page->out);
@@ -108,13 +109,14 @@ static bool draw_labelled(Page *page, const GcsNode *node, int level, const GcsC
 
 static bool draw_node(Page *page, const GcsNode *node, int level, const GcsChartGroup *group, GError **error) {
     if (!gcs_node_is_shown(node, true)) return true;
-    if (node->label || !node->children) set_in_facts(page, node->kind == GCS_NODE_FACT);
+    bool is_labelled = node->label || is_path(node);
+    if (is_labelled || !node->children) set_in_facts(page, node->kind == GCS_NODE_FACT);
     switch (node->kind) {
     case GCS_NODE_FACT: draw_fact(page->out, node); return true;
     case GCS_NODE_PARAGRAPH: element(page->out, "p", node->tone, node->value.text); return true;
     case GCS_NODE_CODE: element(page->out, "pre", node->tone, node->value.text); return true;
     case GCS_NODE_CHART: gcs_html_chart(page->out, node, group); return true;
-    default: return (node->label ? draw_labelled : draw_content)(page, node, level, group, error);
+    default: return (is_labelled ? draw_labelled : draw_content)(page, node, level, group, error);
     }
 }
 

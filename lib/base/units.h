@@ -20,7 +20,7 @@ bool gcs_parse_duration(const char *text, double bare_unit_ms, double *ms, GErro
 /* "10%" or "10". */
 bool gcs_parse_percent(const char *text, double *percent, GError **error);
 
-/* A short text by value, so that it needs no freeing: printf("%s", gcs_format_bytes(n).text).
+/* A short text by value, so that it needs no freeing: g_strdup(gcs_format_bytes(n).text).
  * The text lives until the end of the full expression. NaN gives "-". */
 typedef struct {
     char text[48];

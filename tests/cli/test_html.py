@@ -4,7 +4,7 @@ import gzip
 import pytest
 
 from browser import Browser
-from support import SHOP_DUMP, SHOP_LOG, gcsift, write_serial_log
+from support import FIXTURES, SHOP_DUMP, SHOP_LOG, gcsift, write_serial_log
 
 CHARTS = "[...document.querySelectorAll('.zoomable')]"
 
@@ -65,6 +65,10 @@ def test_charts_zoom_together_and_back(browser, shop_page):
     assert whole[0][0] < zoomed[0][0] < zoomed[0][1] < whole[0][1] and zoomed.count(zoomed[0]) == whole.count(whole[0])
     browser.drag("document.querySelector('.live')", clicks=2)
     assert windows() == whole
+
+
+def test_findings_are_marked_where_they_happened(browser, tmp_path):
+    browser.open(write_page(tmp_path, "report", FIXTURES / "diagnosis" / "leak-oom-g1-25.log.gz"))
     assert count_visible(browser, ".chart .mark") > 0
 
 
@@ -117,6 +121,6 @@ def test_a_million_pauses_make_a_small_page_with_every_spike(browser, tmp_path):
     log.unlink()
     assert page.stat().st_size < 5_000_000
     browser.open(page)
-    spikes = browser.evaluate(f"{CHARTS}.map(figure => figure.graph.getOption('file').filter(row => "
+    spikes = browser.evaluate(f"{CHARTS}.map(figure => figure.graph.rawData_.filter(row => "
                               "row.slice(1).includes(900)).length)")
     assert max(spikes) == 202
