@@ -45,9 +45,10 @@ class Writer:
         return b"\x20" + self.ids(address) + u4(0) + self.ids(parent, 0, 0, 0, 0, 0) + u4(0) + b"".join(lists)
 
     def classes(self, head: int = FIRST_NODE, node_parent: int = OBJECT) -> bytes:
+        statics = (self.name(b"head") + bytes([REFERENCE]) + self.ids(head),)
         fields = (self.name(b"next") + bytes([REFERENCE]), self.name(b"number") + bytes([INT]))
         return (self.klass(OBJECT, 0) + self.klass(CLASS) + self.klass(NODE, node_parent, fields=fields) +
-                self.klass(NODES) + self.klass(MAIN, statics=(self.name(b"head") + bytes([REFERENCE]) + self.ids(head),)))
+                self.klass(NODES) + self.klass(MAIN, statics=statics))
 
     def node(self, address: int, next_address: int = 0, number: int = 0, klass: int = NODE) -> bytes:
         return (b"\x21" + self.ids(address) + u4(0) + self.ids(klass) + u4(self.id_bytes + 4) + self.ids(next_address) +

@@ -61,12 +61,20 @@ static uint32_t find_group(View *view, Level *level, GcsObject object, uint32_t 
     return (*first = level->groups->len) - 1;
 }
 
+/* Classes and threads have names, which a shared row would hide. */
+static bool earns_own_row(const View *view, GcsObject object, uint64_t retained) {
+    double share = (double)retained / (double)view->whole_bytes;
+    return share > OWN_ROW_SHARE ||
+           (share > SHOWN_SHARE &&
+            (gcs_heap_as_class(view->heap, object) != GCS_NONE ||
+             gcs_heap_extends(view->heap, gcs_heap_class_index(view->heap, object), "java.lang.Thread")));
+}
+
 static void place(View *view, Level *level, GcsObject object, uint32_t edge) {
     const GcsHeap *heap = view->heap;
     uint64_t retained = gcs_heap_retained(heap, object);
-    double own_row_share = gcs_heap_as_class(heap, object) == GCS_NONE ? OWN_ROW_SHARE : SHOWN_SHARE;
     level->count++;
-    if (view->query.is_ungrouped || retained > own_row_share * view->whole_bytes) {
+    if (view->query.is_ungrouped || earns_own_row(view, object, retained)) {
         gcs_largest_offer(&level->rows, retained, object | 1U << LONE_OBJECT_BIT, edge);
         return;
     }

@@ -80,7 +80,7 @@ static bool add_totals(GcsNode *parent, const Reclaim *reclaim, GError **error) 
     add_amount(parent, "resurrectable", "  awaiting finalizers", reached_by(collection, GCS_REACH_FINAL),
                "freed next time, unless resurrected");
     add_amount(parent, "phantom", "  only phantom held", reached_by(collection, GCS_REACH_PHANTOM),
-               "JDK 8 keeps it until the reference is cleared");
+               "this JDK keeps it until the reference is cleared");
     if (reclaim->heap->has_inferred_roots)
         gcs_node_set_tone(
             gcs_add_paragraph(

@@ -50,9 +50,17 @@ static bool collect(GcsCollection *collection, bool clears_soft, GError **error)
     return gcs_big_list_check(&collection->finalizable, error);
 }
 
+/* JDK 9 began to clear them, and 8u351 took that over. */
+static bool keeps_phantoms(const GcsHeap *heap) {
+    static const char JDK_8[] = "1.8.0_";
+    if (heap->jdk_version && g_str_has_prefix(heap->jdk_version, JDK_8))
+        return g_ascii_strtoull(heap->jdk_version + strlen(JDK_8), NULL, 10) < 351;
+    return gcs_heap_find_class(heap, "java.lang.Module") == GCS_NONE;
+}
+
 GcsCollection *gcs_collection_run(const GcsHeap *heap, GcsCollectionPlan plan, GError **error) {
     g_autoptr(GcsCollection) collection = g_new0(GcsCollection, 1);
-    collection->keeps_phantoms = gcs_heap_find_class(heap, "java.lang.Module") == GCS_NONE;
+    collection->keeps_phantoms = keeps_phantoms(heap);
     if (!(collection->trace = gcs_trace_new(heap, plan.cuts, error)) || !collect(collection, plan.clears_soft, error))
         return NULL;
     collection->freed =

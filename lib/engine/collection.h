@@ -18,7 +18,7 @@ typedef struct {
     GcsAmount live, freed;
     uint64_t cleared[GCS_REF_COUNT], enqueued[GCS_REF_COUNT]; /* references, by strength */
     GcsBigList finalizable;                                   /* the objects whose finalizers are due */
-    bool keeps_phantoms;                                      /* up to JDK 8, a phantom reference is not cleared */
+    bool keeps_phantoms;                                      /* before 8u351, a phantom reference is not cleared */
 } GcsCollection;
 
 /* `heap` has its edges, and outlives the result, as the plan's cuts do. */

@@ -7,7 +7,8 @@ enum { CHUNK_BYTES = 1 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_blob, sqlite3_blob_close)
 
-/* Fletcher's sums over 64-bit words: several times faster than zlib's CRC, which would double the time to load. */
+/* Fletcher's sums over 64-bit words: several times faster than zlib's CRC, which would double the time to load.
+ * Both factors are odd, so a change in `sum` lasts through any chain of calls. */
 uint64_t gcs_checksum(uint64_t sum, const void *bytes, size_t count) {
     uint64_t plain = count, weighted = sum, word = 0;
     const uint8_t *next = bytes;
@@ -17,7 +18,7 @@ uint64_t gcs_checksum(uint64_t sum, const void *bytes, size_t count) {
     }
     word = 0;
     if (count) memcpy(&word, next, count);
-    return (weighted * UINT64_C(0x9E3779B97F4A7C15) + plain + word) * UINT64_C(0xBF58476D1CE4E5B9) + sum;
+    return (weighted * UINT64_C(0x9E3779B97F4A7C15) + plain + word) * UINT64_C(0xBF58476D1CE4E5B9);
 }
 
 static int64_t chunk_id(int64_t column_id, size_t offset) {
@@ -30,7 +31,8 @@ static int64_t chunk_checksum(int64_t id, const void *bytes, size_t count) {
 
 bool gcs_column_save(GcsStore *store, int64_t dump_id, const char *name, GcsHeapColumn column, GError **error) {
     g_autoptr(sqlite3_stmt) head = gcs_store_prepare(store, "INSERT INTO _column VALUES (NULL, ?, ?, ?)", error);
-    g_autoptr(sqlite3_stmt) chunk = head ? gcs_store_prepare(store, "INSERT INTO _chunk VALUES (?, ?, ?)", error) : NULL;
+    g_autoptr(sqlite3_stmt) chunk =
+        head ? gcs_store_prepare(store, "INSERT INTO _chunk VALUES (?, ?, ?)", error) : NULL;
     if (!chunk) return false;
     sqlite3_bind_int64(head, 1, dump_id);
     sqlite3_bind_text(head, 2, name, -1, SQLITE_STATIC);
@@ -90,7 +92,8 @@ bool gcs_column_load(GcsStore *store, int64_t dump_id, const char *name, GcsHeap
     int64_t bytes = status ? sqlite3_column_int64(query, 1) : -1;
     if (bytes < 0 || bytes > most_bytes) return gcs_store_fail_damaged(store, name, error);
     gcs_autobig char *items = gcs_big_new(char, (size_t)bytes, error);
-    if (!items || !read_chunks(store, sqlite3_column_int64(query, 0), name, (GcsHeapColumn){items, (size_t)bytes}, error))
+    if (!items ||
+        !read_chunks(store, sqlite3_column_int64(query, 0), name, (GcsHeapColumn){items, (size_t)bytes}, error))
         return false;
     *column = (GcsHeapColumn){g_steal_pointer(&items), (size_t)bytes};
     return true;

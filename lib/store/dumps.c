@@ -18,41 +18,79 @@ typedef struct {
 
 #define KIND_OF(value)                                                                                                 \
     _Generic((value), const char *: TEXT, bool: FLAG, int32_t: LINE, default: sizeof(value) == 4 ? NUMBER32 : NUMBER64)
-#define NAMED_CELL(column, Type, member) {column, KIND_OF(((Type *)NULL)->member), offsetof(Type, member)}
+#define NAMED_CELL(column, Type, member)                                                                               \
+    { column, KIND_OF(((Type *)NULL)->member), offsetof(Type, member) }
 #define CELL(Type, member) NAMED_CELL(#member, Type, member)
-#define ADDRESS_CELL(column, Type, member) {column, ADDRESS, offsetof(Type, member)}
+#define ADDRESS_CELL(column, Type, member)                                                                             \
+    { column, ADDRESS, offsetof(Type, member) }
 
 /* `path` is not among them, since it changes when the dump moves. */
 static const Cell DUMP_CELLS[] = {
-    CELL(GcsHeap, fingerprint), CELL(GcsHeap, name), CELL(GcsHeap, jdk_version), CELL(GcsHeap, file_bytes),
-    CELL(GcsHeap, taken_epoch_ms), NAMED_CELL("size_model", GcsHeap, layout.model),
-    NAMED_CELL("id_bytes", GcsHeap, layout.id_bytes), NAMED_CELL("reference_bytes", GcsHeap, layout.reference_bytes),
-    NAMED_CELL("header_bytes", GcsHeap, layout.header_bytes), NAMED_CELL("alignment_bytes", GcsHeap, layout.alignment_bytes),
-    CELL(GcsHeap, is_truncated), CELL(GcsHeap, has_inferred_roots), CELL(GcsHeap, dangling_count),
-    CELL(GcsHeap, object_count), CELL(GcsHeap, edge_count), CELL(GcsHeap, reachable_count), CELL(GcsHeap, total_bytes),
-    CELL(GcsHeap, reachable_bytes), CELL(GcsHeap, class_count), CELL(GcsHeap, field_count), CELL(GcsHeap, root_count),
-    CELL(GcsHeap, thread_count), CELL(GcsHeap, frame_count), CELL(GcsHeap, large_count), CELL(GcsHeap, class_class),
-    NAMED_CELL("address_shift", GcsHeap, addresses.shift), NAMED_CELL("address_zones", GcsHeap, addresses.zone_count),
-    NAMED_CELL("address_words", GcsHeap, addresses.word_count), {0},
+    CELL(GcsHeap, fingerprint),
+    CELL(GcsHeap, name),
+    CELL(GcsHeap, jdk_version),
+    CELL(GcsHeap, file_bytes),
+    CELL(GcsHeap, taken_epoch_ms),
+    NAMED_CELL("size_model", GcsHeap, layout.model),
+    NAMED_CELL("id_bytes", GcsHeap, layout.id_bytes),
+    NAMED_CELL("reference_bytes", GcsHeap, layout.reference_bytes),
+    NAMED_CELL("header_bytes", GcsHeap, layout.header_bytes),
+    NAMED_CELL("alignment_bytes", GcsHeap, layout.alignment_bytes),
+    CELL(GcsHeap, is_truncated),
+    CELL(GcsHeap, has_inferred_roots),
+    CELL(GcsHeap, dangling_count),
+    CELL(GcsHeap, object_count),
+    CELL(GcsHeap, edge_count),
+    CELL(GcsHeap, reachable_count),
+    CELL(GcsHeap, total_bytes),
+    CELL(GcsHeap, reachable_bytes),
+    CELL(GcsHeap, class_count),
+    CELL(GcsHeap, field_count),
+    CELL(GcsHeap, root_count),
+    CELL(GcsHeap, thread_count),
+    CELL(GcsHeap, frame_count),
+    CELL(GcsHeap, large_count),
+    CELL(GcsHeap, class_class),
+    NAMED_CELL("address_shift", GcsHeap, addresses.shift),
+    NAMED_CELL("address_zones", GcsHeap, addresses.zone_count),
+    NAMED_CELL("address_words", GcsHeap, addresses.word_count),
+    {0},
 };
 static const Cell CLASS_CELLS[] = {
-    CELL(GcsClass, name), CELL(GcsClass, object), ADDRESS_CELL("address", GcsClass, object), CELL(GcsClass, loader),
-    ADDRESS_CELL("loader_address", GcsClass, loader), CELL(GcsClass, super), CELL(GcsClass, first_field),
-    CELL(GcsClass, field_count), CELL(GcsClass, element_type), CELL(GcsClass, strength), CELL(GcsClass, base_bytes),
-    CELL(GcsClass, element_bytes), CELL(GcsClass, is_size_estimated), CELL(GcsClass, instance_count),
-    CELL(GcsClass, shallow_bytes), {0},
+    CELL(GcsClass, name),
+    CELL(GcsClass, object),
+    ADDRESS_CELL("address", GcsClass, object),
+    CELL(GcsClass, loader),
+    ADDRESS_CELL("loader_address", GcsClass, loader),
+    CELL(GcsClass, super),
+    CELL(GcsClass, first_field),
+    CELL(GcsClass, field_count),
+    CELL(GcsClass, element_type),
+    CELL(GcsClass, strength),
+    CELL(GcsClass, base_bytes),
+    CELL(GcsClass, element_bytes),
+    CELL(GcsClass, is_size_estimated),
+    CELL(GcsClass, instance_count),
+    CELL(GcsClass, shallow_bytes),
+    {0},
 };
 static const Cell FIELD_CELLS[] = {
-    CELL(GcsField, name), CELL(GcsField, owner), CELL(GcsField, type), CELL(GcsField, strength),
+    CELL(GcsField, name),      CELL(GcsField, owner),     CELL(GcsField, type),     CELL(GcsField, strength),
     CELL(GcsField, is_static), CELL(GcsField, is_pseudo), CELL(GcsField, from_end), {0},
 };
 static const Cell ROOT_CELLS[] = {
-    CELL(GcsRoot, object), ADDRESS_CELL("address", GcsRoot, object), CELL(GcsRoot, kind), CELL(GcsRoot, thread),
-    CELL(GcsRoot, frame), CELL(GcsRoot, is_edge), {0},
+    CELL(GcsRoot, object),
+    ADDRESS_CELL("address", GcsRoot, object),
+    CELL(GcsRoot, kind),
+    CELL(GcsRoot, thread),
+    CELL(GcsRoot, frame),
+    CELL(GcsRoot, is_edge),
+    {0},
 };
 static const Cell THREAD_CELLS[] = {
-    CELL(GcsHeapThread, object), ADDRESS_CELL("address", GcsHeapThread, object), CELL(GcsHeapThread, serial),
-    CELL(GcsHeapThread, first_frame), CELL(GcsHeapThread, frame_count), {0},
+    CELL(GcsHeapThread, object),      ADDRESS_CELL("address", GcsHeapThread, object),
+    CELL(GcsHeapThread, serial),      CELL(GcsHeapThread, first_frame),
+    CELL(GcsHeapThread, frame_count), {0},
 };
 static const Cell FRAME_CELLS[] = {
     CELL(GcsFrame, class_name), CELL(GcsFrame, method), CELL(GcsFrame, source_file), CELL(GcsFrame, line), {0},
@@ -65,7 +103,8 @@ typedef struct {
     size_t item_bytes, array_offset, count_offset;
 } Table;
 
-#define TABLE(name, cells, Type, array, count) {name, cells, sizeof(Type), offsetof(GcsHeap, array), offsetof(GcsHeap, count)}
+#define TABLE(name, cells, Type, array, count)                                                                         \
+    { name, cells, sizeof(Type), offsetof(GcsHeap, array), offsetof(GcsHeap, count) }
 
 static const Table TABLES[] = {
     TABLE("_class", CLASS_CELLS, GcsClass, classes, class_count),
@@ -93,13 +132,14 @@ static uint64_t sum_cells(uint64_t sum, const Cell *cell, const void *item) {
     static const size_t WIDTHS[] = {[FLAG] = 1, [NUMBER32] = 4, [NUMBER64] = 8, [LINE] = 4, [ADDRESS] = 0};
     for (; cell->kind; cell++) {
         void *member = member_at(item, cell->offset);
-        sum = cell->kind == TEXT ? sum_text(sum, *(const char **)member) : gcs_checksum(sum, member, WIDTHS[cell->kind]);
+        sum =
+            cell->kind == TEXT ? sum_text(sum, *(const char **)member) : gcs_checksum(sum, member, WIDTHS[cell->kind]);
     }
     return sum;
 }
 
 static int64_t checksum_of(const GcsHeap *heap) {
-    uint64_t sum = sum_cells(0, DUMP_CELLS, heap);
+    uint64_t sum = sum_cells((uint64_t)heap->warnings->len << 32 | g_hash_table_size(heap->facts), DUMP_CELLS, heap);
     for (const Table *table = TABLES; table < TABLES + G_N_ELEMENTS(TABLES); table++)
         for (uint32_t row = 0; row < row_count(heap, table); row++)
             sum = sum_cells(sum, table->cells, row_item(heap, table, row));
@@ -117,8 +157,8 @@ static char *dup_columns(const Cell *cell, bool as_parameters) {
 static sqlite3_stmt *prepare_insert(GcsStore *store, const char *table, const Cell *cells, const char *more,
                                     const char *more_parameters, GError **error) {
     g_autofree char *columns = dup_columns(cells, false), *parameters = dup_columns(cells, true);
-    g_autofree char *sql =
-        g_strdup_printf("INSERT INTO %s (%sdump_id, %s) VALUES (%s?, %s)", table, columns, more, parameters, more_parameters);
+    g_autofree char *sql = g_strdup_printf("INSERT INTO %s (%sdump_id, %s) VALUES (%s?, %s)", table, columns, more,
+                                           parameters, more_parameters);
     return gcs_store_prepare(store, sql, error);
 }
 
@@ -195,7 +235,8 @@ bool gcs_dump_save_rows(GcsStore *store, const GcsHeap *heap, unsigned snapshot,
 
 int64_t gcs_dump_find(GcsStore *store, GcsDumpKey key, GError **error) {
     g_autoptr(sqlite3_stmt) query = gcs_store_prepare(
-        store, "SELECT dump_id FROM _dump WHERE fingerprint = ? AND size_model = ? AND snapshot = ? AND dump_id > 0", error);
+        store, "SELECT dump_id FROM _dump WHERE fingerprint = ? AND size_model = ? AND snapshot = ? AND dump_id > 0",
+        error);
     if (!query) return -1;
     sqlite3_bind_text(query, 1, key.fingerprint, -1, SQLITE_STATIC);
     sqlite3_bind_int(query, 2, (int)key.sizes);
@@ -283,16 +324,18 @@ static bool load_warnings(GcsStore *store, GcsHeap *heap, GError **error) {
 
 static bool load_rows(GcsStore *store, GcsHeap *heap, GError **error) {
     int64_t size = gcs_store_size(store, error);
-    g_autoptr(sqlite3_stmt) query = size < 0 ? NULL : prepare_select(store, heap, "_dump", DUMP_CELLS, "path, checksum", error);
+    g_autoptr(sqlite3_stmt) query =
+        size < 0 ? NULL : prepare_select(store, heap, "_dump", DUMP_CELLS, "path, checksum", error);
     int status = query ? gcs_store_step(store, query, error) : -1;
     if (status <= 0) return status == 0 && gcs_store_fail_damaged(store, "_dump", error);
     int place = read_cells(query, heap, DUMP_CELLS, heap);
     heap->path = gcs_heap_intern(heap, text_at(query, place));
     for (size_t i = 0; i < G_N_ELEMENTS(TABLES); i++)
         if (!load_table(store, heap, &TABLES[i], size / 8, error)) return false;
+    if (!load_facts(store, heap, error) || !load_warnings(store, heap, error)) return false;
     if (!heap->name || !heap->fingerprint || sqlite3_column_int64(query, place + 1) != checksum_of(heap))
         return gcs_store_fail_damaged(store, "the rows of a dump", error);
-    return gcs_heap_check_rows(heap, error) && load_facts(store, heap, error) && load_warnings(store, heap, error);
+    return gcs_heap_check_rows(heap, error);
 }
 
 GcsHeap *gcs_dump_load(GcsStore *store, int64_t id, GError **error) {

@@ -14,14 +14,20 @@ static GcsJavaType element_type_of(const char *name) {
 }
 
 static uint32_t add_class(GcsHeap *heap, const char *name) {
-    heap->classes[heap->class_count] = (GcsClass){gcs_heap_intern(heap, name), GCS_NO_OBJECT, GCS_BOOT_LOADER, GCS_NONE,
-                                                  heap->field_count, .element_type = element_type_of(name)};
+    heap->classes[heap->class_count] =
+        (GcsClass){gcs_heap_intern(heap, name),          GCS_NO_OBJECT, GCS_BOOT_LOADER, GCS_NONE, heap->field_count,
+                   .element_type = element_type_of(name)};
     return heap->class_count++;
 }
 
 static uint32_t find_or_add_class(GcsHeap *heap, const char *name) {
     uint32_t index = gcs_heap_find_class(heap, name);
     return index == GCS_NONE ? add_class(heap, name) : index;
+}
+
+/* JDK 8 writes <init_lock> without its brackets. */
+static bool is_pseudo(const GcsHprofField *field, const char *name) {
+    return name && field->position && (name[0] == '<' || g_str_equal(name, "init_lock"));
 }
 
 static void add_recorded_class(GcsHprofReader *reader, const GcsHprofClass *record, uint64_t *static_positions) {
@@ -40,9 +46,9 @@ static void add_recorded_class(GcsHprofReader *reader, const GcsHprofClass *reco
         name = gcs_hprof_name(reader, field->name_id);
         reader->static_values[heap->field_count] = field->value;
         static_positions[heap->field_count] = field->position;
-        heap->fields[heap->field_count++] = (GcsField){name ? name : "?", index, field->type,
-                                                       .is_static = field->position != 0,
-                                                       .is_pseudo = name && name[0] == '<'};
+        heap->fields[heap->field_count++] =
+            (GcsField){name ? name : "?", index, field->type, .is_static = field->position != 0,
+                       .is_pseudo = is_pseudo(field, name)};
     }
 }
 

@@ -43,8 +43,8 @@ def test_ids_of_both_sizes_and_records_in_any_order(write, id_bytes, order):
              "objects first": [*random.Random(1).sample(w.chain(50), 50), w.roots(), w.classes()]}[order]
     path = write(w.start(b"1.0.1"), record(hprof.DUMP, b"".join(parts)))
     assert count_and_warnings(path) == (50, "")
-    assert sql(f"SELECT dominator_address, retained_bytes / shallow_bytes FROM objects WHERE address = {node_address(10)}",
-               path) == [(node_address(9), 40)]
+    assert sql("SELECT dominator_address, retained_bytes / shallow_bytes FROM objects "
+               f"WHERE address = {node_address(10)}", path) == [(node_address(9), 40)]
     assert [field["value"] for field in gcsift_json("inspect", path, "Main.head.next.next")["fields"]] == [None, 2]
 
 
@@ -97,8 +97,8 @@ def test_a_huge_record_whose_length_wraps(write, arrays, tag):
 
 def test_a_heap_over_32_gib_and_arrays_that_the_jvm_cut(write):
     length, addresses = ((1 << 32) - 19) // 8, [(i + 1) << 33 for i in range(9)]
-    arrays = [part for address in addresses
-              for part in (record(hprof.SEGMENT, W.array_head(address, length, hprof.LONG), 18 + 8 * length), 8 * length)]
+    heads = [record(hprof.SEGMENT, W.array_head(address, length, hprof.LONG), 18 + 8 * length) for address in addresses]
+    arrays = [part for head in heads for part in (head, 8 * length)]
     holder = W.array_head(hprof.FIRST_NODE, 9, hprof.REFERENCE) + W.ids(*addresses)
     path = write(W.start(), *arrays, W.dump(W.classes(), holder, W.roots()))
     found = gcsift_json("inspect", path, "Main.head")

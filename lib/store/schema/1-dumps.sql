@@ -31,7 +31,7 @@ CREATE TABLE _dump (
     address_shift INTEGER NOT NULL,
     address_zones INTEGER NOT NULL,
     address_words INTEGER NOT NULL,
-    checksum INTEGER NOT NULL, -- of this row and of those in the five tables below
+    checksum INTEGER NOT NULL, -- of this row, those in the five tables below, and how many facts and warnings
     UNIQUE (fingerprint, size_model, snapshot)
 );
 

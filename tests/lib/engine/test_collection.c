@@ -101,8 +101,22 @@ static void a_collection_frees_what_nothing_keeps(void **state G_GNUC_UNUSED) {
     }
 }
 
+static void old_jdks_do_not_clear_phantom_references(void **state G_GNUC_UNUSED) {
+    uint64_t kept = 0;
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        g_autoptr(GcsHeap) heap = gcs_random_heap_new(seed, MOST_OBJECTS);
+        heap->jdk_version = seed % 2 ? "1.8.0_345" : "1.8.0_352";
+        g_autoptr(GcsCollection) collection = gcs_collection_run(heap, (GcsCollectionPlan){0}, NULL);
+        kept += collection->trace->counts[GCS_REACH_PHANTOM];
+        assert_int_equal(seed % 2 ? collection->cleared[GCS_REF_PHANTOM] : collection->trace->counts[GCS_REACH_PHANTOM],
+                         0);
+    }
+    assert_true(kept > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_object_gets_the_strongest_stage_that_reaches_it),
+                                       cmocka_unit_test(old_jdks_do_not_clear_phantom_references),
                                        cmocka_unit_test(a_collection_frees_what_nothing_keeps)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
