@@ -4,7 +4,8 @@
 #include "lib/store/log_members.h"
 
 enum { NEW, OLD };
-enum { MAX_TRIES = 4 }; /* with one stored piece; only a log that repeats itself offers more alignments */
+enum { OPENING_ANCHORS = 2 }; /* the first may be cut */
+enum { MAX_TRIES = 4 };       /* with one stored piece; only a log that repeats itself offers more alignments */
 
 /* A pause's start is worked out from its end when its first line is cut off, or in a log without details. */
 static const double SAME_STAMP_MS = 0.6, SAME_START_MS = 20;
@@ -88,36 +89,19 @@ static bool walk(Pair *pair, const int64_t ids[2]) {
     return pair->shared_count > 0;
 }
 
-#define NEAR_IN_TIME                                                                                                   \
-    " AND o.id NOT BETWEEN ?1 AND ?2 AND ifnull(abs(o.uptime_s - n.uptime_s), 0) < 0.03"                               \
-    " AND (?3 OR ifnull(abs(o.epoch_ms - n.epoch_ms), 0) < 30 OR p.dates_are_inferred)"
+/* Pairs of the new piece's first ?4 collections `n` with stored ones `o` that look the same. A piece that is still
+ * being read has no row in `_piece` or `_opening`. */
+#define CANDIDATES(stored, condition)                                                                                  \
+    "SELECT n.id, o.id FROM (SELECT id, print, uptime_s, epoch_ms FROM %s WHERE id BETWEEN ?1 AND ?2 ORDER BY id"      \
+    " LIMIT ?4) n CROSS JOIN " stored " WHERE o.print = n.print AND ifnull(abs(o.uptime_s - n.uptime_s), 0) < 0.021"   \
+    " AND (?3 OR ifnull(abs(o.epoch_ms - n.epoch_ms), 0) < 22" condition
 
-/* The stored piece begins inside the new one, or the new one inside it. */
-static char *dup_candidates_query(const char *table, bool new_begins_inside) {
-    if (new_begins_inside)
-        return g_strdup_printf("SELECT n.id, o.id FROM (SELECT id, print, uptime_s, epoch_ms FROM %s"
-                               "  WHERE id BETWEEN ?1 AND ?2 ORDER BY id LIMIT 2) n"
-                               " CROSS JOIN %s o CROSS JOIN _piece p"
-                               " WHERE o.print = n.print AND p.piece_id = o.id >> 32" NEAR_IN_TIME,
-                               table, table);
-    return g_strdup_printf("SELECT n.id, o.id FROM (SELECT id, print, uptime_s, epoch_ms FROM %s"
-                           "  WHERE id BETWEEN ?1 AND ?2 ORDER BY id LIMIT ?4) n"
-                           " CROSS JOIN _opening o CROSS JOIN _piece p"
-                           " WHERE o.print = n.print AND p.piece_id = o.id >> 32" NEAR_IN_TIME,
-                           table);
-}
-
-static bool find_by_anchors(Pair *pair, bool new_begins_inside) {
+/* `sql` is CANDIDATES. */
+static bool try_candidates(Pair *pair, const char *sql, int64_t limit) {
     GcsLogDb *db = pair->db;
     const GcsStoredPiece *piece = pair->pieces[NEW];
-    g_autofree char *sql = dup_candidates_query(pair->table, new_begins_inside);
-    /* A stored piece can begin past the opening of the new one only if it is not from the launch. */
-    bool has_excerpts =
-        gcs_log_db_integer(db, gcs_log_db_bind(db, "SELECT 1 FROM _piece WHERE NOT from_launch", NULL, 0));
-    if (new_begins_inside && piece->info.from_launch) return false;
     sqlite3_stmt *row =
-        GCS_LOG_QUERY(db, sql, gcs_first_id(piece->id), gcs_last_id(piece->id), piece->info.dates_are_inferred);
-    if (!new_begins_inside) sqlite3_bind_int(row, 4, has_excerpts ? -1 : 1);
+        GCS_LOG_QUERY(db, sql, gcs_first_id(piece->id), gcs_last_id(piece->id), piece->info.dates_are_inferred, limit);
     g_autoptr(GHashTable) tries = g_hash_table_new(NULL, NULL);
     while (gcs_log_db_step(db, row)) {
         int64_t ids[2] = {sqlite3_column_int64(row, NEW), sqlite3_column_int64(row, OLD)};
@@ -131,6 +115,43 @@ static bool find_by_anchors(Pair *pair, bool new_begins_inside) {
     }
     sqlite3_reset(row);
     return pair->pieces[OLD];
+}
+
+static bool find_piece_around_start(Pair *pair) {
+    g_autofree char *sql =
+        g_strdup_printf(CANDIDATES("%s o CROSS JOIN _piece", " OR dates_are_inferred) AND piece_id = o.id >> 32"),
+                        pair->table, pair->table);
+    return !pair->pieces[NEW]->info.from_launch && try_candidates(pair, sql, OPENING_ANCHORS);
+}
+
+static bool find_piece_starting_inside(Pair *pair) {
+    const GcsRunInfo *info = &pair->pieces[NEW]->info;
+    sqlite3_stmt *excerpts =
+        gcs_log_db_bind(pair->db,
+                        "SELECT 1 FROM _piece WHERE NOT from_launch AND"
+                        " coalesce(first_uptime_s <= ?2 AND last_uptime_s > ?1, 1)"
+                        " AND coalesce(first_epoch_ms <= ?4 AND last_epoch_ms > ?3 OR dates_are_inferred, 1)",
+                        NULL, 0);
+    bool is_dated = !isnan(info->first_epoch_ms) && !info->dates_are_inferred;
+    sqlite3_bind_double(excerpts, 1, info->first_uptime_s);
+    sqlite3_bind_double(excerpts, 2, info->last_uptime_s);
+    sqlite3_bind_double(excerpts, 3, is_dated ? info->first_epoch_ms : NAN);
+    sqlite3_bind_double(excerpts, 4, is_dated ? info->last_epoch_ms : NAN);
+    int64_t limit = gcs_log_db_integer(pair->db, excerpts) ? -1 : OPENING_ANCHORS;
+    /* Asked so that an index can answer, however many runs open alike. */
+    static const char *const by_date[] = {"o.epoch_ms BETWEEN n.epoch_ms - 22 AND n.epoch_ms + 22", "o.epoch_ms ISNULL",
+                                          NULL};
+    static const char *const by_uptime[] = {"o.uptime_s BETWEEN n.uptime_s - 0.021 AND n.uptime_s + 0.021",
+                                            "o.uptime_s ISNULL", NULL};
+    static const char *const by_nothing[] = {"1", NULL};
+    for (const char *const *near = is_dated                      ? by_date
+                                   : isnan(info->first_uptime_s) ? by_nothing
+                                                                 : by_uptime;
+         *near; near++) {
+        g_autofree char *sql = g_strdup_printf(CANDIDATES("_opening o", ") AND %s"), pair->table, *near);
+        if (try_candidates(pair, sql, limit)) return true;
+    }
+    return false;
 }
 
 #define ONE_IS_BARE                                                                                                    \
@@ -242,7 +263,7 @@ static bool resolve(Pair *pair) {
 
 GcsOverlap gcs_overlap_remove(GcsLogDb *db, GcsStoredPiece *piece, int64_t last_stored_id, int64_t *pause_count) {
     Pair pair = {.db = db, .table = gcs_stored_piece_anchors(db, piece->id), .pieces = {piece, NULL}};
-    bool is_found = (pair.table && (find_by_anchors(&pair, true) || find_by_anchors(&pair, false))) ||
+    bool is_found = (pair.table && (find_piece_around_start(&pair) || find_piece_starting_inside(&pair))) ||
                     (piece->info.opening_hash && find_by_opening_line(&pair, last_stored_id));
     g_autoptr(GcsStoredPiece) old = pair.pieces[OLD];
     if (!is_found || db->error) return (GcsOverlap){0};

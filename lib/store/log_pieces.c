@@ -111,10 +111,10 @@ void gcs_stored_piece_save(GcsLogDb *db, const GcsStoredPiece *piece) {
     delete_opening(db, piece->id);
     const char *anchors = gcs_stored_piece_anchors(db, piece->id);
     if (!anchors) return;
-    g_autofree char *opening = g_strdup_printf("INSERT INTO _opening SELECT id, print, uptime_s, epoch_ms FROM %s"
-                                               " WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 2",
+    g_autofree char *opening = g_strdup_printf("INSERT INTO _opening SELECT id, print, uptime_s, iif(?, NULL, epoch_ms)"
+                                               " FROM %s WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 2",
                                                anchors);
-    GCS_LOG_EXEC(db, opening, gcs_first_id(piece->id), gcs_last_id(piece->id));
+    GCS_LOG_EXEC(db, opening, piece->info.dates_are_inferred, gcs_first_id(piece->id), gcs_last_id(piece->id));
 }
 
 void gcs_stored_piece_delete(GcsLogDb *db, int64_t piece_id) {

@@ -71,9 +71,10 @@ CREATE TABLE _cycle (
 );
 CREATE INDEX _cycle_by_print ON _cycle (print);
 
--- The first two collections of each piece.
+-- The first two collections of each piece, with a date only if the JVM wrote it.
 CREATE TABLE _opening (id INTEGER PRIMARY KEY, print INTEGER, uptime_s REAL, epoch_ms INTEGER);
-CREATE INDEX _opening_by_print ON _opening (print, uptime_s, epoch_ms);
+CREATE INDEX _opening_by_uptime ON _opening (print, uptime_s);
+CREATE INDEX _opening_by_date ON _opening (print, epoch_ms);
 
 CREATE TABLE _concurrent_phase (
     id INTEGER PRIMARY KEY, uptime_s REAL, epoch_ms INTEGER, file_id INTEGER, line INTEGER,
