@@ -83,6 +83,7 @@ static void find_cause(const GcsCase *of, GcsFinding *symptom) {
             continue;
         if (cause->cause) cause = find_outcome(of->diagnosis, cause->cause->rule->id);
         cause->severity = MAX(cause->severity, symptom->severity);
+        if (symptom->rule != &gcs_rule_gc_overhead) cause->cost_ms = fmax(cause->cost_ms, symptom->cost_ms);
         symptom->cause = cause;
         g_strfreev(symptom->flags);
         g_strfreev(symptom->remove_flags);
@@ -93,13 +94,29 @@ static void find_cause(const GcsCase *of, GcsFinding *symptom) {
     }
 }
 
-static void list_findings(GcsDiagnosis *diagnosis, const GcsFinding *cause, GPtrArray *into) {
-    for (int severity = GCS_SEVERITY_CRITICAL; severity >= GCS_SEVERITY_INFO; severity--)
-        for (guint i = 0; i < diagnosis->outcomes->len; i++) {
-            GcsFinding *finding = diagnosis->outcomes->pdata[i];
-            if (finding->outcome == GCS_RULE_FIRED && finding->cause == cause && (int)finding->severity == severity)
-                g_ptr_array_add(into, finding);
-        }
+/* Small costs are too much a matter of chance to upset the order of the table. */
+static double weight_of(const GcsFinding *finding) {
+    static const double HEAVY_MS = 10000;
+    if (finding->rule->is_fatal) return INFINITY;
+    bool is_general = finding->rule == &gcs_rule_long_pause || finding->rule == &gcs_rule_gc_overhead;
+    return finding->cost_ms >= HEAVY_MS && !is_general && !finding->cause ? finding->cost_ms : 0;
+}
+
+static int by_gravity(const void *left, const void *right) {
+    const GcsFinding *a = *(GcsFinding *const *)left, *b = *(GcsFinding *const *)right;
+    if (a->severity != b->severity) return (int)b->severity - (int)a->severity;
+    return (weight_of(a) < weight_of(b)) - (weight_of(a) > weight_of(b));
+}
+
+/* The findings with that cause, which may be NULL, worst first. */
+static GPtrArray *list_findings(const GcsDiagnosis *diagnosis, const GcsFinding *cause) {
+    GPtrArray *list = g_ptr_array_new();
+    for (guint i = 0; i < diagnosis->outcomes->len; i++) {
+        GcsFinding *finding = diagnosis->outcomes->pdata[i];
+        if (finding->outcome == GCS_RULE_FIRED && finding->cause == cause) g_ptr_array_add(list, finding);
+    }
+    g_ptr_array_sort(list, by_gravity);
+    return list;
 }
 
 static bool applies(const GcsRule *rule, GcsCollector collector) {
@@ -121,11 +138,10 @@ GcsDiagnosis *gcs_diagnose(const GcsRun *run, const GcsJvmFlags *flags, const Gc
         if (finding->outcome == GCS_RULE_FIRED) find_cause(&of, finding);
         g_ptr_array_add(diagnosis->outcomes, finding);
     }
-    g_autoptr(GPtrArray) causes = g_ptr_array_new();
-    list_findings(diagnosis, NULL, causes);
+    g_autoptr(GPtrArray) causes = list_findings(diagnosis, NULL);
     for (guint i = 0; i < causes->len; i++) {
         g_ptr_array_add(diagnosis->findings, causes->pdata[i]);
-        list_findings(diagnosis, causes->pdata[i], diagnosis->findings);
+        g_ptr_array_extend_and_steal(diagnosis->findings, list_findings(diagnosis, causes->pdata[i]));
     }
     return diagnosis;
 }

@@ -36,6 +36,7 @@ typedef struct {
     const char *advice;
     const GcsThreshold *thresholds; /* ends with a NULL name; may be NULL */
     unsigned collectors;            /* a bit for each GcsCollector that can have the fault; 0: all */
+    bool is_fatal;                  /* it ends in an OutOfMemoryError, so it leads among findings of its severity */
     const char *explained_by;       /* rules, between blanks, of which this one can be a symptom */
     GcsRuleOutcome (*judge)(const GcsCase *of, GcsFinding *finding);
 } GcsRule;
@@ -78,6 +79,7 @@ struct GcsFinding {
     const char *logging; /* the JVM flags that would let it; NULL if none would */
     /* For the rules alone. */
     const char *suspects; /* those of the rule's `explained_by` that fit this case; NULL: all */
+    double cost_ms;       /* for which it stopped the application; 0 when that is not known */
     bool explains_nothing;
     bool is_episode; /* it explains only what happened during it */
     GStringChunk *strings;

@@ -86,6 +86,8 @@ void gcs_findings_add_to(GcsNode *list, const GcsDiagnosis *diagnosis, const Gcs
     for (guint i = 0; i < diagnosis->findings->len; i++) {
         const GcsFinding *finding = diagnosis->findings->pdata[i];
         GcsNode *section = add_finding(list, finding, run, diagnosis->findings);
-        if (finding->cause) gcs_node_set_visibility(section, GCS_SHOW_DETAIL);
+        /* The run's own section ends with what the rules lack. */
+        bool is_told_later = g_str_equal(finding->rule->id, "log-detail-missing") && !finding->citations->len;
+        if (finding->cause || is_told_later) gcs_node_set_visibility(section, GCS_SHOW_DETAIL);
     }
 }

@@ -5,6 +5,7 @@
 
 /* The shares of the room at which the figure of a full and of a concurrent collection can rise no further. */
 static const double EXACT_SATURATION = 0.88, ROUGH_SATURATION = 0.75;
+static const double CROWDED = 0.55;
 static const double LITTLE_GARBAGE = 0.85; /* a first old collection that leaves this share found little */
 
 /* Walks forward through the run, adding up what is allocated. Without sizes, each step counts as one byte. */
@@ -38,7 +39,7 @@ static double find_overstatement(const GcsRun *run) {
 /* If the first collection of the old generation finds little garbage, what young collections left before it was alive.
  */
 static void add_run_up(GArray *samples, Odometer *meter) {
-    enum { MOST_SAMPLES = 12 };
+
     const GcsRun *run = meter->run;
     const GcsLivePoint *point = &run->live_points[0];
     if (gcs_collector_is_concurrent(run->info.collector) ||
@@ -49,7 +50,7 @@ static void add_run_up(GArray *samples, Odometer *meter) {
     for (; end < run->pause_count && gcs_is_before(&run->pauses[end].at, &point->at); end++)
         peak = fmax(peak, run->pauses[end].space[GCS_SPACE_HEAP].after);
     if (point->bytes < LITTLE_GARBAGE * peak) return;
-    for (size_t i = 0; i < end; i += end / MOST_SAMPLES + 1) {
+    for (size_t i = 0; i < end; i++) {
         const GcsPause *pause = &run->pauses[i];
         double after = pause->space[GCS_SPACE_HEAP].after;
         if (pause->kind != GCS_PAUSE_YOUNG || !(after < point->bytes)) continue;
@@ -63,6 +64,16 @@ static bool has_long_been_level(const GcsSample *first, const GcsSample *last, c
     const GcsSample *earlier = last;
     while (earlier > first && earlier->at->time_s > half_s) earlier--;
     return last - earlier >= 2 && last->bytes - earlier->bytes < 0.1 * trend->growth_bytes;
+}
+
+/* An application that works on at ease from `top` on has found its level, however high. */
+static bool is_stuck(const GcsRun *run, const GcsSample *first, const GcsSample *top, const GcsSample *last) {
+    if (top[(last - top) / 2].bytes < 0.9 * top->bytes) return false;
+    double level_s = last->at->time_s - top->at->time_s, paused_s = 0;
+    for (size_t i = 0; i < run->pause_count; i++)
+        if (gcs_is_before(top->at, &run->pauses[i].at)) paused_s += run->pauses[i].duration_ms / 1000;
+    return !(level_s > top->at->time_s - first->at->time_s) || paused_s > 0.1 * level_s ||
+           gcs_collector_is_concurrent(run->info.collector);
 }
 
 /* A live set that climbs until the heap is full is level from then on, for lack of room. That counts as rising when the
@@ -82,6 +93,7 @@ static bool rises_to_saturation(const GcsRun *run, const GcsSample *samples, siz
     while (samples[top].bytes < 0.95 * peak) top++;
     if (samples[top].progress - samples[0].progress < least_climb * (samples[count - 1].progress - samples[0].progress))
         return false;
+    if (!is_stuck(run, samples, samples + top, samples + count - 1)) return false;
     GcsTrend climb = gcs_trend_of(samples, top + 1, MIN(limits.least_count, 4), limits.least_growth_bytes);
     if (climb.shape == GCS_TREND_RISING) *trend = climb;
     return climb.shape == GCS_TREND_RISING;
@@ -101,7 +113,10 @@ GcsTrend gcs_live_trend_of(const GcsRun *run, GcsLiveTrendLimits limits) {
     if (!run->live_point_count) return trend;
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(GcsSample));
     Odometer meter = {run};
-    add_run_up(samples, &meter);
+    /* A few points early in a run may be of data that is still loading, unless the heap is already crowded. */
+    if (run->live_point_count >= limits.least_count ||
+        run->live_points[run->live_point_count - 1].bytes > CROWDED * limits.heap_bytes)
+        add_run_up(samples, &meter);
     double overstatement = find_overstatement(run);
     for (const GcsLivePoint *point = run->live_points; point < run->live_points + run->live_point_count; point++) {
         double bytes =

@@ -246,6 +246,8 @@ static void add_unjudged(GcsNode *parent, const GcsDiagnosis *diagnosis) {
                                             finding->logging ? "; add " : "", finding->logging ? finding->logging : ""),
                           GCS_TONE_MUTED);
     }
+    g_autofree char *logging = g_strjoinv(" ", gcs_diagnosis_outcome(diagnosis, "log-detail-missing")->flags);
+    if (*logging) gcs_add_fact(section, NULL, "Best log with", gcs_text(logging));
 }
 
 GcsNode *gcs_add_run_report(GcsNode *runs, const GcsRun *run, const GcsDiagnosis *diagnosis, unsigned top) {

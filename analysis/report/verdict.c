@@ -1,5 +1,6 @@
 #include "analysis/report/verdict.h"
 
+#include "analysis/gc/logging.h"
 #include "analysis/gc/timeline.h"
 #include "analysis/report/witness.h"
 
@@ -38,6 +39,13 @@ static void describe_fault(GString *text, const GcsVerdictBasis *basis, const Gc
     const GcsFinding *end = gcs_diagnosis_outcome(basis->diagnosis, "out-of-memory");
     if (end != fault && gcs_finding_is_fault(end)) g_string_append_printf(text, " %s.", end->rule->title);
     describe_cost(text, &basis->diagnosis->measures);
+    guint others = 0;
+    for (guint i = 1; i < basis->diagnosis->findings->len; i++) {
+        const GcsFinding *other = basis->diagnosis->findings->pdata[i];
+        if (gcs_finding_is_fault(other) && !other->cause)
+            g_string_append_printf(text, "%s%s", others++ ? ", " : " Also found: ", other->rule->id);
+    }
+    if (others) g_string_append_c(text, '.');
 }
 
 /* Gives false when the log has too little to vouch for anything. */
@@ -59,6 +67,8 @@ static bool describe_calm(GString *text, const GcsVerdictBasis *basis) {
         g_string_append_printf(text, " The cost of GC is not judged: %s.", overhead->lacks);
     if (leak->outcome == GCS_RULE_CANNOT_TELL)
         g_string_append_printf(text, " A leak is not ruled out: %s.", leak->lacks);
+    if (gcs_run_has(run, GCS_NEED_GENERATION_SIZES) || gcs_collector_is_concurrent(run->info.collector)) return true;
+    g_string_append(text, " The log has little detail, so many rules cannot tell.");
     return true;
 }
 

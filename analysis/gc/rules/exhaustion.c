@@ -85,6 +85,7 @@ const GcsRule gcs_rule_out_of_memory = {
     .thresholds = GCS_THRESHOLDS({"freed", GCS_VALUE_PERCENT, 2, "share of the heap below which a full GC is in vain"},
                                  {"count", GCS_VALUE_COUNT, 2, "such full GCs among the last twelve pauses"}),
     .explained_by = "heap-leak heap-too-small metaspace-leak metaspace-gc",
+    .is_fatal = true,
     .judge = judge_out_of_memory,
 };
 
@@ -142,5 +143,6 @@ const GcsRule gcs_rule_gc_thrashing = {
                                  {"count", GCS_VALUE_COUNT, 3, "fewest full GCs"},
                                  {"freed", GCS_VALUE_PERCENT, 10, "share of the heap that each fails to free"}),
     .explained_by = "heap-leak heap-too-small",
+    .is_fatal = true,
     .judge = judge_thrashing,
 };

@@ -100,6 +100,7 @@ void gcs_cite_pause(GcsFinding *finding, const GcsPause *pause) {
 
 void gcs_cite_tally(GcsFinding *finding, const GcsTally *tally) {
     if (!tally->first) return;
+    finding->cost_ms = tally->total_ms;
     gcs_cite_pause(finding, tally->first);
     gcs_cite_pause(finding, tally->longest);
     gcs_cite_pause(finding, tally->last);

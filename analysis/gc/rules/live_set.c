@@ -4,7 +4,35 @@
 #include "lib/base/stats.h"
 
 static const double HEAP_PER_LIVE = 3; /* the heap that is advised, in live sets */
+static const double FULL = 0.88;       /* of the heap: the rest is survivor space and fragments */
 static const char NO_LIVE_SET[] = "the log has no collection of the old generation";
+
+/* The old generation's size counts only once the heap can grow no further. */
+static double find_old_limit(const GcsCase *of) {
+    if (of->collector == GCS_COLLECTOR_G1 || gcs_collector_is_concurrent(of->collector)) return NAN;
+    double old = gcs_peak_capacity(of, GCS_SPACE_OLD);
+    bool can_grow =
+        gcs_metric(of, GCS_METRIC_HEAP_COMMITTED_PEAK_BYTES) < 0.75 * of->max_bytes && old < 0.65 * of->max_bytes;
+    return can_grow ? NAN : old;
+}
+
+/* A JVM expands a heap that a full GC leaves crowded, so one that stays the same size is at its maximum. */
+static bool is_ceiling_firm(const GcsCase *of, const GcsTally *forced) {
+    if (isfinite(of->max_bytes)) return true;
+    GcsSpaceId space = isfinite(gcs_peak_capacity(of, GCS_SPACE_OLD)) && of->collector != GCS_COLLECTOR_G1
+                           ? GCS_SPACE_OLD
+                           : GCS_SPACE_HEAP;
+    double peak = gcs_peak_capacity(of, space), at_peak = 0;
+    for (const GcsPause *pause = forced->first; pause && pause <= forced->last; pause++)
+        at_peak += gcs_is_forced_full(pause) && pause->space[space].capacity > 0.98 * peak;
+    return at_peak >= 2 || gcs_metric(of, GCS_METRIC_STALL_COUNT) + gcs_metric(of, GCS_METRIC_FAILED_GC_COUNT) > 0;
+}
+
+static bool is_heap_full(const GcsCase *of) {
+    GcsTally forced = gcs_tally_where(of, of->first, gcs_is_forced_full);
+    double peak = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES);
+    return peak >= fmin(FULL * of->ceiling_bytes, 0.99 * find_old_limit(of)) && is_ceiling_firm(of, &forced);
+}
 
 /* What young collections leave bounds the live set from above: if that hardly grows, nothing leaks. */
 static GcsRuleOutcome judge_without_points(const GcsCase *of, GcsFinding *finding, double least_growth) {
@@ -29,9 +57,9 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     double rate = trend->bytes_per_s > 0 ? trend->bytes_per_s : NAN;
     double span_s = trend->last.at->time_s - trend->first.at->time_s;
     double fill = 100 * trend->last.bytes / of->max_bytes, left_s = fmax(of->max_bytes - trend->last.bytes, 0) / rate;
-    bool is_full = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) >= 0.88 * of->max_bytes;
+    bool is_full = is_heap_full(of);
     if (is_full) left_s = 0;
-    if (isnan(of->max_bytes)) left_s = NAN;
+    if (isnan(of->max_bytes) && !is_full) left_s = NAN;
     gcs_fire(finding, gcs_critical_if(is_full || fill >= gcs_limit(of, "critical_fill")),
              "The live set grew from %s to %s%s%s%s.", BYTES(trend->first.bytes), BYTES(trend->last.bytes),
              span_s > 0 ? " in " : "", span_s > 0 ? SECONDS(span_s) : "", is_full ? "" : " and is still rising");
@@ -39,7 +67,8 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     if (isfinite(rate))
         gcs_say(finding, "It gains %s %s.", BYTES(is_fast ? rate : rate * 3600), is_fast ? "a second" : "an hour");
     if (is_full)
-        gcs_say(finding, "The heap of %s is full.", BYTES(of->max_bytes));
+        gcs_say(finding, "The %s is full.",
+                gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) < FULL * of->ceiling_bytes ? "old generation" : "heap");
     else if (isfinite(left_s))
         gcs_say(finding, "At that rate the heap of %s is full %s after the last point.", BYTES(of->max_bytes),
                 SECONDS(left_s));
@@ -47,7 +76,7 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     gcs_figure(finding, "growth_bytes_per_s", gcs_bytes_per_s(rate));
     gcs_figure(finding, "live_set_bytes", gcs_bytes(trend->last.bytes));
     gcs_figure(finding, "time_left_s", gcs_seconds(left_s));
-    gcs_figure(finding, "points", gcs_count((double)trend->count));
+
     cite_live(finding, trend->first.at, trend->first.bytes);
     cite_live(finding, trend->middle.at, trend->middle.bytes);
     cite_live(finding, trend->last.at, trend->last.bytes);
@@ -92,6 +121,7 @@ const GcsRule gcs_rule_heap_leak = {
         {"growth", GCS_VALUE_PERCENT, 10, "growth, as a share of the maximum heap"},
         {"doubled_growth", GCS_VALUE_BYTES, 64 << 20, "growth that is enough in any heap, if the live set has doubled"},
         {"critical_fill", GCS_VALUE_PERCENT, 70, "share of the heap that makes it critical"}),
+    .is_fatal = true,
     .judge = judge_leak,
 };
 
@@ -121,27 +151,6 @@ static Squeeze find_squeeze(const GcsCase *of, double limit_bytes) {
     }
     squeeze.bytes = gcs_median(sizes, squeeze.count);
     return squeeze;
-}
-
-/* The old generation's size counts only once the heap can grow no further. */
-static double find_old_limit(const GcsCase *of) {
-    if (of->collector == GCS_COLLECTOR_G1 || gcs_collector_is_concurrent(of->collector)) return NAN;
-    double old = gcs_peak_capacity(of, GCS_SPACE_OLD);
-    bool can_grow =
-        gcs_metric(of, GCS_METRIC_HEAP_COMMITTED_PEAK_BYTES) < 0.75 * of->max_bytes && old < 0.65 * of->max_bytes;
-    return can_grow ? NAN : old;
-}
-
-/* A JVM expands a heap that a full GC leaves crowded, so one that stays the same size is at its maximum. */
-static bool is_ceiling_firm(const GcsCase *of, const GcsTally *forced) {
-    if (isfinite(of->max_bytes)) return true;
-    GcsSpaceId space = isfinite(gcs_peak_capacity(of, GCS_SPACE_OLD)) && of->collector != GCS_COLLECTOR_G1
-                           ? GCS_SPACE_OLD
-                           : GCS_SPACE_HEAP;
-    double peak = gcs_peak_capacity(of, space), at_peak = 0;
-    for (const GcsPause *pause = forced->first; pause && pause <= forced->last; pause++)
-        at_peak += gcs_is_forced_full(pause) && pause->space[space].capacity > 0.98 * peak;
-    return at_peak >= 2 || gcs_metric(of, GCS_METRIC_STALL_COUNT) + gcs_metric(of, GCS_METRIC_FAILED_GC_COUNT) > 0;
 }
 
 static void describe_pressure(const GcsCase *of, GcsFinding *finding, const GcsTally *forced) {
@@ -174,7 +183,8 @@ static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
     double room = is_old ? old : of->ceiling_bytes;
     gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s fills %s of the %s of %s.",
              finding->is_episode ? "At its peaks, the" : "The", BYTES(squeeze.bytes),
-             PERCENT(fmin(100, 100 * squeeze.bytes / room)), is_old ? "old generation" : "heap", BYTES(room));
+             PERCENT(fmin(100, round(1000 * squeeze.bytes / room) / 10)), is_old ? "old generation" : "heap",
+             BYTES(room));
     describe_pressure(of, finding, &forced);
     cite_live(finding, &squeeze.first->at, squeeze.first->bytes);
     cite_live(finding, &squeeze.last->at, squeeze.last->bytes);
@@ -208,6 +218,7 @@ const GcsRule gcs_rule_heap_too_small = {
     .thresholds = GCS_THRESHOLDS({"fill", GCS_VALUE_PERCENT, 70, "live set, as a share of the maximum heap"},
                                  {"old_fill", GCS_VALUE_PERCENT, 85, "or as a share of the old generation"},
                                  {"paused", GCS_VALUE_PERCENT, 5, "time in pauses that counts as pressure"}),
+    .is_fatal = true,
     .judge = judge_too_small,
 };
 

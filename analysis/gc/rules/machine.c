@@ -123,6 +123,7 @@ static GcsRuleOutcome judge_time_to_safepoint(const GcsCase *of, GcsFinding *fin
              "At %s, stopping the threads took over %s: up to %s, and %s in all. No pause figure includes that.",
              COUNTED(slow, "safepoint"), MS(slow_ms), MS(longest->reach_ms), MS(total_ms));
     gcs_cite(finding, &longest->at, "%s waited %s for the threads", operation_of(longest), MS(longest->reach_ms));
+    finding->cost_ms = total_ms;
     gcs_figure(finding, "slow_count", gcs_count(slow));
     gcs_figure(finding, "reach_max_ms", gcs_ms(longest->reach_ms));
     gcs_next(finding, "With SafepointTimeout the JVM names the late thread. Look for long counted loops, large array "
@@ -189,6 +190,7 @@ static GcsRuleOutcome judge_other_safepoints(const GcsCase *of, GcsFinding *find
              COUNTED(count, "safepoint"), MS(total_ms), MS(work_ms(longest)));
     gcs_cite(finding, &longest->at, "%s took %s", operation_of(longest), MS(work_ms(longest)));
     const char *operation = find_costliest_operation(run);
+    finding->cost_ms = total_ms;
     gcs_figure(finding, "stopped_percent", gcs_percent(share));
     gcs_figure(finding, "operation", gcs_text(operation));
     if (!operation) {

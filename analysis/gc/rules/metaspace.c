@@ -90,6 +90,7 @@ const GcsRule gcs_rule_metaspace_leak = {
     .thresholds = GCS_THRESHOLDS({"points", GCS_VALUE_COUNT, 5, "collections that a trend needs"},
                                  {"growth", GCS_VALUE_PERCENT, 20, "growth, as a share of the first use"},
                                  {"growth_bytes", GCS_VALUE_BYTES, 20 << 20, "and as a size"}),
+    .is_fatal = true,
     .judge = judge_leak,
 };
 

@@ -25,22 +25,26 @@ static const char *const SUSPECTS[REASON_COUNT] = {
     [BY_CALL] = "explicit-gc",
     [BY_TOOL] = "inspection-gc",
     [BY_CLASSES] = "metaspace-leak metaspace-gc",
-    [BY_STARVATION] = "cpu-starvation",
+    [BY_STARVATION] = "cpu-starvation high-sys-time",
     [BY_KERNEL] = "high-sys-time",
     [BY_REFERENCES] = "reference-processing",
     [BY_FORCE] = BEHIND_FORCED,
     [BY_ROUTINE] = "serial-by-accident",
 };
 
+/* A forced full GC is long anyway, so the machine is blamed only for making it several times longer. */
 static Reason reason_for(const GcsPause *pause) {
     if (pause->kind == GCS_PAUSE_FULL && pause->cause_id == GCS_CAUSE_SYSTEM_GC) return BY_CALL;
     if (pause->cause_id == GCS_CAUSE_INSPECTION) return BY_TOOL;
     if (pause->kind == GCS_PAUSE_FULL &&
         (pause->cause_id == GCS_CAUSE_METADATA || pause->cause_id == GCS_CAUSE_LAST_DITCH))
         return BY_CLASSES;
-    if (pause->duration_ms >= 100 && pause->real_ms > 1.5 * (pause->user_ms + pause->sys_ms)) return BY_STARVATION;
-    if (gcs_is_forced_full(pause) || gcs_pause_failed(pause)) return BY_FORCE;
-    if (pause->sys_ms >= 50 && pause->sys_ms > pause->user_ms) return BY_KERNEL;
+    bool is_forced = gcs_is_forced_full(pause) || gcs_pause_failed(pause);
+    if (pause->duration_ms >= 100 && pause->real_ms > 1.5 * (pause->user_ms + pause->sys_ms) &&
+        (!is_forced || pause->real_ms > 4 * (pause->user_ms + pause->sys_ms)))
+        return BY_STARVATION;
+    if (pause->sys_ms >= 50 && pause->sys_ms > (is_forced ? 4 : 1) * pause->user_ms) return BY_KERNEL;
+    if (is_forced) return BY_FORCE;
     return pause->reference_ms > 0.3 * pause->duration_ms ? BY_REFERENCES : BY_ROUTINE;
 }
 
@@ -116,7 +120,9 @@ static const GcsPhase *find_main_phase(const GcsPause *pause) {
         bool is_most = phase->duration_ms > pause->duration_ms / 2;
         if (!main || phase->duration_ms > main->duration_ms || (is_most && phase->depth > main->depth)) main = phase;
     }
-    return main && main->duration_ms <= 1.01 * pause->duration_ms ? main : NULL;
+    double share = main ? main->duration_ms / pause->duration_ms : 0;
+    /* A phase that is the whole pause, such as ParNew, tells nothing. */
+    return share > 0.25 && share < 0.99 ? main : NULL;
 }
 
 static void advise_shorter(const GcsCase *of, GcsFinding *finding, const GcsPause *pause, double goal_ms) {
@@ -207,7 +213,7 @@ static void advise_fewer(const GcsCase *of, GcsFinding *finding) {
              "More room means fewer collections: 'gcsift tune' tries sizes on this log. Or profile the allocation.");
     if (gcs_metric(of, GCS_METRIC_HEAP_COMMITTED_PEAK_BYTES) < 0.5 * of->max_bytes)
         gcs_advise_initial_heap(of, finding, of->max_bytes);
-    else
+    else if (of->ceiling_bytes < 16.0 * GCS_GIB)
         gcs_advise_heap(of, finding, 2 * of->ceiling_bytes);
 }
 

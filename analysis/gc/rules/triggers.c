@@ -67,7 +67,9 @@ static GcsRuleOutcome judge_explicit(const GcsCase *of, GcsFinding *finding) {
                        (of->run->info.from_launch && calls.first - of->first < 2 && calls.first->at.uptime_s < 1);
     if (calls.count <= is_at_start + is_at_exit) return judge_concurrent_calls(of, finding, calls.count);
     bool is_in_service = tally_full(of->warm, of->end - is_at_exit, GCS_CAUSE_SYSTEM_GC).count > 0;
-    double period_s = describe_calls(finding, gcs_warning_if(is_in_service), "System.gc()", &calls);
+    double period_s = describe_calls(
+        finding, gcs_warning_if(is_in_service && (calls.count > 1 || calls.total_ms > gcs_limit(of, "once"))),
+        "System.gc()", &calls);
     if (fabs(period_s - 3600) < 60 || fabs(period_s - 60) < 5)
         gcs_next(finding, "That period is RMI's: raise the properties sun.rmi.dgc.client.gcInterval and "
                           "sun.rmi.dgc.server.gcInterval.");
@@ -89,11 +91,13 @@ const GcsRule gcs_rule_explicit_gc = {
     .title = "System.gc() forces collections",
     .meaning = "The application, a library or RMI asks for full collections that the heap does not need. On JDK 8, "
                "jcmd GC.run reads the same.",
-    .judged = "By full pauses with the cause System.gc() after the warm-up. Several calls within the warm-up, and "
-              "calls that start concurrent cycles, are a note.",
+    .judged =
+        "By full pauses with the cause System.gc() after the warm-up. One short call, calls within the warm-up, and "
+        "calls that start concurrent cycles, are a note.",
     .look_alikes = "One call at the start and one at the exit, and collections for heap dumps and histograms.",
     .advice = "Remove the call. Under G1 and CMS, ExplicitGCInvokesConcurrent takes the pause out of it. "
               "DisableExplicitGC is a last resort, since direct buffers rely on the call.",
+    .thresholds = GCS_THRESHOLDS({"once", GCS_VALUE_MS, 100, "pause above which a single call is a warning"}),
     .judge = judge_explicit,
 };
 
@@ -201,6 +205,7 @@ static GcsRuleOutcome judge_gclocker(const GcsCase *of, GcsFinding *finding) {
         return gcs_run_has(of->run, GCS_NEED_CAUSES) ? GCS_RULE_CLEAR : gcs_lacks(of, finding, GCS_NEED_CAUSES);
     }
     gcs_cite_tally(finding, &caused);
+    finding->cost_ms = 0; /* these collections were due anyway */
     gcs_next(finding, "Find the native code, often compression, and give it smaller buffers. G1 on JDK 22 and later "
                       "does not wait for it.");
     if (retry) gcs_advise(of, finding, "-XX:GCLockerRetryAllocationCount=100");

@@ -91,7 +91,7 @@ const GcsRule gcs_rule_premature_promotion = {
                                  {"promoted", GCS_VALUE_PERCENT, 10, "share of the allocation that is promoted"},
                                  {"died", GCS_VALUE_PERCENT, 50, "share of that which dies"}),
     .collectors = GCS_COPYING_COLLECTORS,
-    .explained_by = "heap-too-small",
+    .explained_by = "heap-leak heap-too-small",
     .judge = judge_premature,
 };
 
@@ -159,7 +159,7 @@ const GcsRule gcs_rule_survivor_overflow = {
                                  {"fill", GCS_VALUE_PERCENT, 95, "use at which a survivor space is full"},
                                  {"promoted", GCS_VALUE_PERCENT, 2, "share of the allocation that they promote"}),
     .collectors = GCS_COPYING_COLLECTORS,
-    .explained_by = "heap-too-small premature-promotion",
+    .explained_by = "heap-leak heap-too-small premature-promotion",
     .judge = judge_overflow,
 };
 
@@ -185,7 +185,7 @@ static GcsRuleOutcome judge_tlab(const GcsCase *of, GcsFinding *finding) {
     gcs_advise_removal(of, finding, "TLABSize");
     gcs_advise_removal(of, finding, "MinTLABSize");
     gcs_next(finding, "Let the JVM size the buffers: drop any TLABSize. Otherwise use fewer threads or a larger eden.");
-    gcs_advise(of, finding, "-XX:+ResizeTLAB");
+    if (!gcs_jvm_flags_bool(of->flags, "ResizeTLAB", of->knows_flags)) gcs_advise(of, finding, "-XX:+ResizeTLAB");
     return GCS_RULE_FIRED;
 }
 
