@@ -28,7 +28,12 @@ bool gcs_drill_open(GcsDrill *drill, const GcsInvocation *call, GcsTargetUse use
     if (!(drill->heap = gcs_inputs_heap(drill->inputs, 0, 0, error))) return false;
     drill->document = gcs_document_new(title);
     drill->has_target = place >= 0;
-    return place < 0 || gcs_target_find(&drill->target, drill->heap, call->arguments[place], error);
+    if (drill->has_target && !gcs_target_find(&drill->target, drill->heap, call->arguments[place], error)) return false;
+    if (drill->target.choice_count > 1)
+        gcs_add_paragraph(drill->document->root, "choice",
+                          "Of %s instances of %s, this starts from the one whose field retains most.",
+                          gcs_format_count(drill->target.choice_count).text, drill->target.name);
+    return true;
 }
 
 bool gcs_drill_open_values(const GcsDrill *drill, GcsValueReader *reader, GError **error) {

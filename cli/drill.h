@@ -6,7 +6,7 @@
 #include "cli/inputs_dumps.h"
 
 #define GCS_TARGET_HELP                                                                                                \
-    "An OBJECT is an address such as 0x7f3a10, a static field such as Shop.orders, or either followed by fields and "  \
+    "An OBJECT is an address such as 0x7f3a10, a field such as Shop.orders, or either followed by fields and "         \
     "indexes. A CLASS needs its package only when the name is ambiguous, and may be a pattern such as 'com.shop.*'."
 
 typedef enum { GCS_TARGET_NONE, GCS_TARGET_OPTIONAL, GCS_TARGET_REQUIRED } GcsTargetUse;

@@ -219,6 +219,40 @@ static char *dup_bare(const char *text) {
     return g_strconcat(g_strchug(whole + strlen("class ")), ".class", NULL);
 }
 
+static bool take_fullest_instance(GcsTarget *target, GcsHeap *heap, const char *name, GError **error) {
+    if (!gcs_heap_need(heap, GCS_HEAP_GRAPH, error)) return false;
+    g_autofree uint32_t *fields = g_new(uint32_t, heap->class_count);
+    for (uint32_t i = 0; i < heap->class_count; i++) {
+        uint32_t owner = i;
+        while (owner != GCS_NONE && !target->classes[owner]) owner = heap->classes[owner].super;
+        fields[i] = find_reference_field(heap, owner, name);
+    }
+    uint64_t most_bytes = 0;
+    for (GcsObject object = 0; object < heap->object_count; object++) {
+        uint32_t field = fields[gcs_heap_class_index(heap, object)];
+        if (field == GCS_NONE || !gcs_heap_is_reachable(heap, object)) continue;
+        GcsObject held = gcs_heap_follow(heap, object, field);
+        uint64_t bytes = held == GCS_NO_OBJECT ? 0 : gcs_heap_retained(heap, held);
+        if (!target->choice_count++ || bytes > most_bytes) target->object = object;
+        most_bytes = MAX(most_bytes, bytes);
+    }
+    return target->choice_count ||
+           gcs_fail(error, GCS_ERROR_LACKING, NULL, "'%s' has no reachable instance of %s", heap->name, target->name);
+}
+
+/* Where the fields that follow a class start from. */
+static bool take_start(GcsTarget *target, GcsHeap *heap, const char *steps, GError **error) {
+    g_autofree char *name = g_strndup(steps + 1, strcspn(steps + 1, ".["));
+    uint32_t field = find_reference_field(heap, target->first_class, name);
+    if (field != GCS_NONE && !heap->fields[field].is_static) return take_fullest_instance(target, heap, name, error);
+    if (target->class_count > 1)
+        return gcs_fail(error, GCS_ERROR_USAGE, "start from the address of one, which 'gcsift inspect CLASS' lists",
+                        "%u class loaders define %s", target->class_count, target->name);
+    target->object = heap->classes[target->first_class].object;
+    return target->object != GCS_NO_OBJECT ||
+           gcs_fail(error, GCS_ERROR_LACKING, NULL, "'%s' has no record of the class %s", heap->name, target->name);
+}
+
 bool gcs_target_find(GcsTarget *target, GcsHeap *heap, const char *typed, GError **error) {
     if (!gcs_heap_need(heap, GCS_HEAP_OBJECTS, error)) return false;
     g_autofree char *text = dup_bare(typed);
@@ -230,14 +264,8 @@ bool gcs_target_find(GcsTarget *target, GcsHeap *heap, const char *typed, GError
         !g_ascii_isdigit(*text) && take_leading_class(target, heap, text, &after_class, rest > text ? NULL : error);
     if (!is_class && rest == text) return g_ascii_isdigit(*text) && fail_no_class(heap, text, error);
     if (!is_class) return take_address(target, heap, text, error) && follow(target, heap, text, rest, error);
-    if (!*after_class) return true;
-    if (target->class_count > 1)
-        return gcs_fail(error, GCS_ERROR_USAGE, "start from the address of one, which 'gcsift inspect CLASS' lists",
-                        "%u class loaders define %s", target->class_count, target->name);
-    target->object = heap->classes[target->first_class].object;
-    if (target->object == GCS_NO_OBJECT)
-        return gcs_fail(error, GCS_ERROR_LACKING, NULL, "'%s' has no record of the class %s", heap->name, target->name);
-    return follow(target, heap, text, after_class, error);
+    return !*after_class ||
+           (take_start(target, heap, after_class, error) && follow(target, heap, text, after_class, error));
 }
 
 void gcs_target_clear(GcsTarget *target) {

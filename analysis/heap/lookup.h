@@ -12,11 +12,13 @@ typedef struct {
     GcsObject object; /* GCS_NO_OBJECT when it is classes */
     bool *classes;    /* a flag for each class of the heap; several loaders may define one name */
     uint32_t first_class, class_count;
-    char *name; /* of the classes */
+    char *name;            /* of the classes */
+    uint32_t choice_count; /* the instances among which `Class.field` took the one that holds most */
 } GcsTarget;
 
 /* `text` is an address; a class, with or without its package; a pattern of classes; `Class.class`; or an address or a
- * class followed by fields and indexes, such as `Shop.orders.table[3]`. */
+ * class followed by fields and indexes, such as `Shop.orders.table[3]`. After a class, an instance field is that of the
+ * instance in which it retains most. */
 bool gcs_target_find(GcsTarget *target, GcsHeap *heap, const char *text, GError **error);
 void gcs_target_clear(GcsTarget *target);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcsTarget, gcs_target_clear)

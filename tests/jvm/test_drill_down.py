@@ -77,6 +77,13 @@ def test_inspect_shows_fields_entries_and_referrers(db):
     assert gcsift_json("inspect", db, "Library.opening")["value"] == "{9, 17}"
 
 
+def test_an_instance_field_is_taken_from_the_instance_where_it_retains_most(one_db):
+    sole = gcsift_json("inspect", one_db, "Catalogue.byNumber")
+    assert sole["entry_count"] == 1000 and "choice" not in sole
+    fullest = gcsift_json("inspect", one_db, "Item.note")
+    assert fullest["retained_bytes"] == 5000 * 24 + 16 and "6,011 instances" in fullest["choice"]
+
+
 def test_paths_of_an_object(db):
     paths = gcsift_json("paths", db, "Library.desk.loans.last.item.book")["paths"]
     assert sorted([step["field"] for step in each["path"]][-4:] for each in paths) == [
@@ -154,7 +161,7 @@ def test_the_database_holds_no_strings_and_says_when_the_dump_has_moved(one_db, 
 
 @pytest.mark.parametrize("target, status, message", [
     ("Bok", 2, "did you mean 'Book'"), ("0x8", 2, "no object is at"), ("Library.dsek", 2, "did you mean 'desk'"),
-    ("Node", 2, "several classes"), ("Library.favourites[1]", 3, "is null"), ("Book.scan", 2, "not static")])
+    ("Node", 2, "several classes"), ("Library.favourites[1]", 3, "is null"), ("Item.class.note", 2, "not static")])
 def test_a_wrong_target_gets_a_hint(one_db, target, status, message):
     assert message in gcsift("inspect", one_db, target, status=status).stderr
 
@@ -182,6 +189,8 @@ def test_sql_has_paths_roots_frames_and_strengths(one_db):
                one_db) == [("editor", "edit")]
     assert (sql("SELECT strength, count(*), sum(shallow_bytes) FROM objects GROUP BY 1", one_db) ==
             sql("SELECT strength, object_count, shallow_bytes FROM reachability WHERE object_count ORDER BY 1", one_db))
+    assert sql("SELECT instance_bytes, super_name FROM classes WHERE class_name = 'Library$Item'",
+               one_db) == [(24, "java.lang.Object")]
     assert sql("SELECT field, type FROM fields WHERE class_name = 'Library$Item' ORDER BY 1",
                one_db) == [("note", "reference"), ("shelf", "int")]
 

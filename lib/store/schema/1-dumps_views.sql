@@ -8,9 +8,10 @@ FROM _dump;
 
 CREATE VIEW classes AS
 SELECT c.dump_id, c.address, c.name AS class_name, s.address AS super_address, s.name AS super_name, c.loader_address,
-       c.instance_count, c.shallow_bytes, CASE c.element_type WHEN 0 THEN c.base_bytes END AS instance_bytes,
+       c.instance_count, c.shallow_bytes,
+       CASE c.element_type WHEN 0 THEN (c.base_bytes + d.alignment_bytes - 1) & -d.alignment_bytes END AS instance_bytes,
        c.is_size_estimated
-FROM _class c LEFT JOIN _class s ON s.dump_id = c.dump_id AND s.number = c.super;
+FROM _class c JOIN _dump d ON d.dump_id = c.dump_id LEFT JOIN _class s ON s.dump_id = c.dump_id AND s.number = c.super;
 
 CREATE VIEW fields AS
 SELECT f.dump_id, c.address AS class_address, c.name AS class_name, f.name AS field,
