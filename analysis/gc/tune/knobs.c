@@ -26,7 +26,7 @@ static void offer_all(GcsKnobs *knobs, GcsKnob knob, const double *values) {
 
 static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_pauses) {
     const GcsHeapConfig *today = knobs->today;
-    OFFER(knobs, YOUNG, G1_LEAST_YOUNG_PERCENT, 20, 35, 50);
+    OFFER(knobs, YOUNG, G1_LEAST_YOUNG_PERCENT, 20, 35, 50, G1_MOST_YOUNG_PERCENT);
     knobs->defaults[GCS_KNOB_YOUNG] = G1_LEAST_YOUNG_PERCENT;
     knobs->defaults[GCS_KNOB_INITIATION] = 45;
     OFFER(knobs, INITIATION, 30, 45, 60);
@@ -38,7 +38,7 @@ static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_paus
 }
 
 static void offer_for_generations(GcsKnobs *knobs, bool shortens_pauses) {
-    OFFER(knobs, YOUNG, 12.5, 25, 33.4, 42, 50, 58, 66.7);
+    OFFER(knobs, YOUNG, 12.5, 25, 33.4, 42, 50, 58, 66.7, 75);
     if (shortens_pauses) OFFER(knobs, YOUNG, 3.125, 6.25);
     if (knobs->today->collector == GCS_COLLECTOR_PARALLEL)
         OFFER(knobs, ADAPTIVE, knobs->today->parallel.adaptive ? OFF : ON);

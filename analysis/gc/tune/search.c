@@ -8,8 +8,11 @@ static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
 static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.1, ADVICE_GAIN = 0.2;
 /* Twice the memory must save a tenth of the cost. */
 static const double MEMORY_EXPONENT = 0.15;
+/* Counts are predicted far better than what survives, and real runs gain more from a large eden than the model says.
+ * So between settings that look alike, fewer collections win. */
+static const double COUNT_EXPONENT = 0.25;
 /* A log shows one stretch of a JVM's life, so the live set gets room to be larger in another. */
-static const double OLD_HEADROOM = 1.5, HEAP_HEADROOM = 2;
+static const double OLD_HEADROOM = 1.5, SMALL_OLD_HEADROOM = 2, HEAP_HEADROOM = 2;
 /* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
 static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 0.5;
 
@@ -20,6 +23,7 @@ void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *repl
                           .request = request,
                           .knobs = gcs_knobs_of(run, gcs_replay_config(replay), shortens_pauses),
                           .limit_bytes = limit_bytes,
+                          .live_bytes = gcs_replay_live_peak_bytes(replay),
                           .run_ms = 1000 * fmax(run->covered_s, 0),
                           .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                           .cautious_trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
@@ -53,8 +57,10 @@ static double old_room_bytes(const GcsHeapConfig *config) {
 
 static bool is_safe(const GcsSearch *search, const GcsPrediction *prediction) {
     if (!prediction || prediction->end != GCS_ENGINE_FINISHED) return false;
-    double needed = OLD_HEADROOM * gcs_replay_live_peak_bytes(search->replay);
-    return old_room_bytes(&prediction->config) >= fmin(needed, old_room_bytes(search->knobs.today));
+    double room = old_room_bytes(&prediction->config);
+    bool is_small = room < (double)prediction->config.max_heap_bytes / 3;
+    return room >= fmin((is_small ? SMALL_OLD_HEADROOM : OLD_HEADROOM) * search->live_bytes,
+                        old_room_bytes(search->knobs.today));
 }
 
 static double paused_cost(const GcsSearch *search, const GcsFigures *figures) {
@@ -80,12 +86,20 @@ static double cost_of_figures(const GcsSearch *search, const GcsFigures *figures
            excess(value[GCS_FIGURE_PAUSE_TOTAL_MS], allowed_paused_ms(search, LATENCY_SPARE_SHARE_OF_PAUSES));
 }
 
+static double collections(const GcsFigures *figures) {
+    return figures->value[GCS_FIGURE_YOUNG_COUNT] + figures->value[GCS_FIGURE_FULL_COUNT] + 1;
+}
+
 static double cost_if(GcsSearch *search, const GcsSettings *settings, bool assumes_longer_lives) {
     const GcsPrediction *prediction = predict(search, settings, assumes_longer_lives);
     if (!is_safe(search, prediction)) return INFINITY;
     double memory =
         fmax(prediction->figures.value[GCS_FIGURE_HEAP_PEAK_BYTES], (double)prediction->config.initial_heap_bytes);
-    double cost = cost_of_figures(search, &prediction->figures) * pow(memory, MEMORY_EXPONENT);
+    GcsFigures figures = prediction->figures;
+    if (search->request->goal != GCS_GOAL_LATENCY)
+        figures.value[GCS_FIGURE_PAUSE_TOTAL_MS] *=
+            pow(collections(&figures) / collections(gcs_replay_real(search->replay)), COUNT_EXPONENT);
+    double cost = cost_of_figures(search, &figures) * pow(memory, MEMORY_EXPONENT);
     return isnan(cost) ? INFINITY : cost;
 }
 
@@ -156,7 +170,7 @@ static bool simplify(GcsSearch *search, GcsSettings *best, bool is_shrunk) {
 
 /* Bisects for the smallest heap in which some young generation keeps the pauses near today's. */
 static bool shrink(GcsSearch *search, GcsSettings *best) {
-    double low = fmax(HEAP_HEADROOM * gcs_replay_live_peak_bytes(search->replay), 16.0 * GCS_MIB);
+    double low = fmax(HEAP_HEADROOM * search->live_bytes, 16.0 * GCS_MIB);
     double high = (double)MIN(search->limit_bytes, search->knobs.today->max_heap_bytes);
     bool has_shrunk = false;
     for (unsigned step = 0; step < HEAP_STEPS && low < (1 - ADVICE_GAIN) * high; step++) {
