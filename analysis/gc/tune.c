@@ -81,7 +81,7 @@ static bool weigh(const GcsTuning *tuning, const GcsSearch *search, const GcsSet
     if (!found) return false;
     if (search->limit_bytes < tuning->today_heap_bytes || gcs_search_is_sure_gain(search, &found->prediction))
         *advice = found;
-    else if (uncertain)
+    else if (uncertain && gcs_search_is_gain(search, &found->prediction))
         *uncertain = found;
     else
         free_advice(found);
@@ -103,6 +103,21 @@ static bool look_beyond_limit(GcsTuning *tuning, const GcsRun *run, GError **err
     return !has_found || weigh(tuning, &search, &best, &tuning->roomier, NULL, error);
 }
 
+/* Only a collector that marks concurrently and sizes eden by a pause goal can cut some pauses short. */
+static bool try_g1(GcsTuning *tuning, GcsSearch *search, const GcsSettings *best, GError **error) {
+    const GcsHeapConfig *today = gcs_replay_config(tuning->replay);
+    bool wants_short_pauses = tuning->request.goal == GCS_GOAL_LATENCY || tuning->request.max_pause_ms > 0;
+    GcsSettings g1;
+    GcsAdvice *advice = NULL;
+    if (!wants_short_pauses || today->collector == GCS_COLLECTOR_G1 || today->jdk < 8 ||
+        gcs_replay_machine(tuning->replay)->cpus == 1 || !gcs_search_g1(search, best, &g1))
+        return true;
+    if (!weigh(tuning, search, &g1, &advice, NULL, error)) return false;
+    /* Advice for today's collector is the smaller change and the surer prediction, so it stays first. */
+    if (advice) g_ptr_array_add(tuning->advice, advice);
+    return true;
+}
+
 static bool search_flags(GcsTuning *tuning, const GcsRun *run, GError **error) {
     GcsTuneRequest request = tuning->request;
     /* A smaller heap would only bring the leak's failure forward. */
@@ -119,6 +134,8 @@ static bool search_flags(GcsTuning *tuning, const GcsRun *run, GError **error) {
         if (!weigh(tuning, &search, &alone, &simpler, NULL, error)) return false;
         if (simpler) g_ptr_array_add(tuning->advice, simpler);
     }
+    if (fits && !try_g1(tuning, &search, &best, error)) return false;
+    tuning->has_no_need = gcs_search_has_no_need(&search);
     tuning->trial_count = g_hash_table_size(search.trials);
     tuning->verdict = tuning->advice->len ? GCS_TUNE_CHANGE : is_forced ? GCS_TUNE_DOES_NOT_FIT : GCS_TUNE_KEEP;
     if (tuning->verdict == GCS_TUNE_KEEP) {

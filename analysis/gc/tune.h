@@ -44,6 +44,7 @@ typedef struct {
     GcsAdvice *uncertain; /* the best that was found, when its gain is within the error */
     GcsAdvice *roomier;   /* what a heap above today's would allow, when it is short and no limit was given */
     unsigned trial_count;
+    bool has_no_need; /* pauses take so little of the run that throughput cannot gain */
 } GcsTuning;
 
 /* `run` and the request's flags must outlive the result. */

@@ -4,6 +4,7 @@
 
 enum { ON = 1, OFF = 2 };
 enum { G1_LEAST_YOUNG_PERCENT = 5, G1_MOST_YOUNG_PERCENT = 60, G1_LEAST_REGIONS = 24 };
+#define SHORT_PAUSE_GOALS 100, 50, 25, 10
 static const double METASPACE_HEADROOM = 1.25;
 
 uint64_t gcs_round_size(double bytes) {
@@ -31,7 +32,7 @@ static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_paus
     knobs->defaults[GCS_KNOB_INITIATION] = 45;
     OFFER(knobs, INITIATION, 30, 45, 60);
     if (today->pause_goal_ms < 200) OFFER(knobs, PAUSE_GOAL, 200);
-    if (shortens_pauses) OFFER(knobs, PAUSE_GOAL, 100, 50, 25, 10);
+    if (shortens_pauses) OFFER(knobs, PAUSE_GOAL, SHORT_PAUSE_GOALS);
     uint64_t largest = MIN(32 * GCS_MIB, today->max_heap_bytes / G1_LEAST_REGIONS);
     for (uint64_t bytes = 2 * today->g1.region_bytes; has_humongous && bytes <= largest; bytes *= 2)
         gcs_knobs_offer(knobs, GCS_KNOB_REGION, (double)bytes);
@@ -77,6 +78,17 @@ GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shorte
     return knobs;
 }
 
+GcsSettings gcs_settings_for_g1(const GcsSettings *settings, GcsKnobs *knobs) {
+    OFFER(knobs, PAUSE_GOAL, SHORT_PAUSE_GOALS);
+    return (GcsSettings){{[GCS_KNOB_HEAP] = settings->of[GCS_KNOB_HEAP],
+                          [GCS_KNOB_YOUNG] = G1_LEAST_YOUNG_PERCENT,
+                          [GCS_KNOB_INITIAL_HEAP] = settings->of[GCS_KNOB_INITIAL_HEAP],
+                          [GCS_KNOB_SURVIVOR_RATIO] = 8,
+                          [GCS_KNOB_TENURING] = 15,
+                          [GCS_KNOB_METASPACE] = settings->of[GCS_KNOB_METASPACE],
+                          [GCS_KNOB_MOVE_TO_G1] = ON}};
+}
+
 /* -Xmn would switch off G1's pause goal, so its bounds are moved instead. */
 static void size_g1_young(GcsJvmFlags *changes, double percent) {
     if (percent == 0) return;
@@ -92,7 +104,7 @@ static void size_heap(GcsJvmFlags *changes, const double *of, const GcsHeapConfi
         initial = heap;
     else if (of[GCS_KNOB_INITIAL_HEAP] > 0)
         initial = MAX(initial, gcs_round_size((double)heap * of[GCS_KNOB_INITIAL_HEAP] / 100));
-    if (today->collector == GCS_COLLECTOR_G1) {
+    if (today->collector == GCS_COLLECTOR_G1 || of[GCS_KNOB_MOVE_TO_G1] > 0) {
         size_g1_young(changes, of[GCS_KNOB_YOUNG]);
     } else if (of[GCS_KNOB_YOUNG] > 0) {
         uint64_t young = gcs_round_size((double)heap * of[GCS_KNOB_YOUNG] / 100);
@@ -112,6 +124,7 @@ GcsJvmFlags *gcs_settings_changes(const GcsSettings *settings, const GcsHeapConf
     GcsJvmFlags *changes = gcs_jvm_flags_new();
     const double *of = settings->of;
     bool is_cms = today->collector == GCS_COLLECTOR_CMS;
+    if (of[GCS_KNOB_MOVE_TO_G1] > 0) gcs_jvm_flags_set_collector(changes, GCS_COLLECTOR_G1);
     size_heap(changes, of, today);
     set_if_turned(changes, "SurvivorRatio", of[GCS_KNOB_SURVIVOR_RATIO]);
     set_if_turned(changes, "MaxTenuringThreshold", of[GCS_KNOB_TENURING]);

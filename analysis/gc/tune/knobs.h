@@ -16,6 +16,7 @@ typedef enum {
     GCS_KNOB_PAUSE_GOAL,
     GCS_KNOB_METASPACE, /* bytes */
     GCS_KNOB_EXPLICIT_GC,
+    GCS_KNOB_MOVE_TO_G1, /* never offered: see gcs_settings_for_g1() */
     GCS_KNOB_COUNT
 } GcsKnob;
 
@@ -36,6 +37,9 @@ typedef struct {
 /* All but the heap, whose values depend on the goal. `shortens_pauses` adds what trades throughput for that. */
 GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shortens_pauses);
 void gcs_knobs_offer(GcsKnobs *knobs, GcsKnob knob, double value);
+
+/* G1 with its defaults, and only those of `settings` that any collector reads. Adds G1's pause goals to `knobs`. */
+GcsSettings gcs_settings_for_g1(const GcsSettings *settings, GcsKnobs *knobs);
 
 /* The flags to merge into the run's. */
 GcsJvmFlags *gcs_settings_changes(const GcsSettings *settings, const GcsHeapConfig *today);

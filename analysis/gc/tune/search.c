@@ -1,9 +1,10 @@
 #include "analysis/gc/tune/search.h"
 
-enum { MAX_ROUNDS = 3, HEAP_STEPS = 4 };
+enum { MAX_ROUNDS = 3, HEAP_STEPS = 4, FEW_COLLECTIONS = 10 };
 
 /* Pauses below these matter to nobody, so gains that small do not count. */
 static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
+static const double HEALTHY_PAUSED_SHARE = 0.01;
 /* What a gain must reach: to move a knob, to keep it in the advice, and for the advice as a whole. */
 static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.1, ADVICE_GAIN = 0.2;
 /* Twice the memory must save a tenth of the cost. */
@@ -14,7 +15,7 @@ static const double COUNT_EXPONENT = 0.25;
 /* A log shows one stretch of a JVM's life, so the live set gets room to be larger in another. */
 static const double OLD_HEADROOM = 1.5, SMALL_OLD_HEADROOM = 2, HEAP_HEADROOM = 2;
 /* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
-static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 0.5;
+static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 1;
 
 void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *replay, const GcsTuneRequest *request,
                      uint64_t limit_bytes) {
@@ -218,12 +219,39 @@ GcsSettings gcs_search_best_alone(GcsSearch *search, const GcsSettings *settings
     return best;
 }
 
+bool gcs_search_g1(GcsSearch *search, const GcsSettings *settings, GcsSettings *g1) {
+    *g1 = gcs_settings_for_g1(settings, &search->knobs);
+    turn(search, g1, GCS_KNOB_PAUSE_GOAL);
+    return cost_of(search, g1) < (1 - ADVICE_GAIN) * cost_of(search, settings);
+}
+
+static bool breaks_pause_limit(const GcsSearch *search, const GcsFigures *figures) {
+    return excess(figures->value[GCS_FIGURE_PAUSE_MAX_MS], search->request->max_pause_ms) > 1;
+}
+
+bool gcs_search_has_no_need(const GcsSearch *search) {
+    const GcsFigures *today = gcs_replay_real(search->replay);
+    return search->request->goal == GCS_GOAL_THROUGHPUT && !breaks_pause_limit(search, today) &&
+           today->value[GCS_FIGURE_PAUSE_TOTAL_MS] < HEALTHY_PAUSED_SHARE * search->run_ms;
+}
+
+bool gcs_search_is_gain(const GcsSearch *search, const GcsPrediction *prediction) {
+    return cost_of_figures(search, &prediction->figures) <
+           (1 - KNOB_GAIN) * cost_of_figures(search, gcs_replay_real(search->replay));
+}
+
 bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction) {
-    if (prediction->may_run_out_of_memory) return false;
+    if (prediction->may_run_out_of_memory || gcs_search_has_no_need(search)) return false;
     if (search->request->goal == GCS_GOAL_FOOTPRINT)
         return (double)prediction->config.max_heap_bytes <=
                (1 - ADVICE_GAIN) * (double)search->knobs.today->max_heap_bytes;
     double today = cost_of_figures(search, gcs_replay_real(search->replay));
-    double halfway = sqrt(cost_of_figures(search, &prediction->figures) * cost_of_figures(search, &prediction->high));
-    return halfway <= (1 - ADVICE_GAIN) * today;
+    GcsFigures high = prediction->high;
+    /* It is the gain that must be sure, and under this goal the time in pauses is only its price. */
+    if (search->request->goal == GCS_GOAL_LATENCY)
+        high.value[GCS_FIGURE_PAUSE_TOTAL_MS] = prediction->figures.value[GCS_FIGURE_PAUSE_TOTAL_MS];
+    double worst = cost_of_figures(search, &high);
+    /* A handful of pauses is mostly the start-up, and mostly chance. */
+    if (collections(gcs_replay_real(search->replay)) <= FEW_COLLECTIONS) return worst <= (1 - ADVICE_GAIN) * today;
+    return sqrt(cost_of_figures(search, &prediction->figures) * worst) <= (1 - ADVICE_GAIN) * today;
 }

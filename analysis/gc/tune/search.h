@@ -24,5 +24,11 @@ bool gcs_search_best(GcsSearch *search, GcsSettings *best);
 /* The one of `settings` that does most by itself. */
 GcsSettings gcs_search_best_alone(GcsSearch *search, const GcsSettings *settings);
 
+/* The same heap as `settings` under G1, with its best pause goal. False when that does not clearly beat them. */
+bool gcs_search_g1(GcsSearch *search, const GcsSettings *settings, GcsSettings *g1);
+
+/* Whether today's pauses take too little of the run for throughput to gain. */
+bool gcs_search_has_no_need(const GcsSearch *search);
+bool gcs_search_is_gain(const GcsSearch *search, const GcsPrediction *prediction);
 /* Whether a prediction with ranges beats today's run by enough to matter, even halfway to its unfavourable end. */
 bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction);

@@ -54,11 +54,14 @@ static void add_figures(GcsNode *section, const GcsTuning *tuning, const GcsPred
     }
 }
 
-/* "412 ms to about 95 ms" */
+/* "412 ms to about 95 ms (60 ms to 150 ms)" */
 static const char *describe_move(const GcsNode *node, const GcsTuning *tuning, const GcsAdvice *advice,
                                  GcsFigure figure) {
-    return gcs_node_printf(node, "%s to about %s", gcs_format_ms(gcs_replay_real(tuning->replay)->value[figure]).text,
-                           gcs_format_ms(advice->prediction.figures.value[figure]).text);
+    const GcsPrediction *prediction = &advice->prediction;
+    return gcs_node_printf(
+        node, "%s to about %s (%s to %s)", gcs_format_ms(gcs_replay_real(tuning->replay)->value[figure]).text,
+        gcs_format_ms(prediction->figures.value[figure]).text, gcs_format_ms(prediction->low.value[figure]).text,
+        gcs_format_ms(prediction->high.value[figure]).text);
 }
 
 static const char *describe_gain(const GcsNode *node, const GcsTuning *tuning, const GcsAdvice *advice) {
@@ -68,14 +71,14 @@ static const char *describe_gain(const GcsNode *node, const GcsTuning *tuning, c
         heap == tuning->today_heap_bytes
             ? "in the same heap"
             : gcs_node_printf(node, "in a heap of %s instead of %s", BYTES(heap), BYTES(tuning->today_heap_bytes));
-    if (tuning->request.goal != GCS_GOAL_LATENCY)
+    if (tuning->request.goal != GCS_GOAL_LATENCY && tuning->request.max_pause_ms == 0)
         return gcs_node_printf(node, "time in pauses goes from %s, %s", paused, memory);
     return gcs_node_printf(node, "the longest pause goes from %s and time in pauses from %s, %s",
                            describe_move(node, tuning, advice, GCS_FIGURE_PAUSE_MAX_MS), paused, memory);
 }
 
-static void add_advice(GcsNode *parent, const char *key, const char *label, const Subject *subject,
-                       const GcsAdvice *advice, bool is_brief) {
+static GcsNode *add_advice(GcsNode *parent, const char *key, const char *label, const Subject *subject,
+                           const GcsAdvice *advice, bool is_brief) {
     const GcsTuning *tuning = subject->tuning;
     g_auto(GStrv) options = options_of(subject, advice->flags), today = options_of(subject, tuning->today);
     bool is_same = g_strv_equal((const char *const *)options, (const char *const *)today);
@@ -88,7 +91,7 @@ static void add_advice(GcsNode *parent, const char *key, const char *label, cons
     if (removed && !is_brief) gcs_add_fact(section, NULL, "Gone", gcs_text(removed));
     if (!advice->is_simulated) {
         gcs_add_fact(section, "predicted", NULL, gcs_null());
-        return;
+        return section;
     }
     if (is_brief) gcs_add_paragraph(section, NULL, "With these, %s.", describe_gain(section, tuning, advice));
     add_figures(section, tuning, &advice->prediction, is_brief || is_same ? GCS_SHOW_DETAIL : GCS_SHOW_ALWAYS);
@@ -96,12 +99,20 @@ static void add_advice(GcsNode *parent, const char *key, const char *label, cons
         gcs_node_set_tone(
             gcs_add_paragraph(section, NULL, "Within the model's error, this heap may run out of memory."),
             GCS_TONE_WARNING);
+    return section;
 }
 
 static const char *describe_keep(const GcsNode *node, const GcsTuning *tuning) {
     if (tuning->roomier) return "The heap is too small, and no other flag makes up for that.";
     if (tuning->request.goal == GCS_GOAL_FOOTPRINT)
         return "Change nothing: a much smaller heap would lengthen the pauses or leave the live set too little room.";
+    const double *today = gcs_replay_real(tuning->replay)->value;
+    if (tuning->has_no_need)
+        return gcs_node_printf(
+            node,
+            "Change nothing for throughput: pauses take only %s of the time. The longest took %s; if that is too long, use --goal latency.",
+            gcs_format_percent(100 - today[GCS_FIGURE_THROUGHPUT_PERCENT]).text,
+            gcs_format_ms(today[GCS_FIGURE_PAUSE_MAX_MS]).text);
     if (!tuning->uncertain)
         return gcs_node_printf(node, "Change nothing: none of %u other settings does clearly better.",
                                tuning->trial_count - 1);
@@ -146,9 +157,12 @@ static void add_verdict(GcsNode *parent, const GcsTuning *tuning) {
                       tuning->roomier ? GCS_TONE_WARNING : VERDICTS[tuning->verdict].tone);
     const GcsAdvice *first = tuning->advice->len ? tuning->advice->pdata[0] : NULL;
     double most = tuning->request.max_pause_ms;
-    if (first && first->is_simulated && most > 0 && first->prediction.figures.value[GCS_FIGURE_PAUSE_MAX_MS] > most)
-        gcs_node_set_tone(gcs_add_paragraph(parent, NULL,
-                                            "No flags of this collector were found that keep every pause under %s.",
+    bool meets_limit = most == 0 || !first || !first->is_simulated;
+    for (guint i = 0; i < tuning->advice->len; i++)
+        meets_limit |=
+            ((const GcsAdvice *)tuning->advice->pdata[i])->prediction.figures.value[GCS_FIGURE_PAUSE_MAX_MS] <= most;
+    if (!meets_limit)
+        gcs_node_set_tone(gcs_add_paragraph(parent, NULL, "No flags were found that keep every pause under %s.",
                                             gcs_format_ms(most).text),
                           GCS_TONE_WARNING);
     gcs_add_fact(parent, "simulated", NULL, gcs_bool(tuning->replay != NULL));
@@ -191,6 +205,33 @@ static void add_findings(GcsNode *parent, const GcsTuning *tuning) {
     }
 }
 
+static bool takes_room_from_old(const GcsTuning *tuning) {
+    const GcsHeapConfig *today = gcs_replay_config(tuning->replay);
+    const GcsHeapConfig *advised = &((const GcsAdvice *)tuning->advice->pdata[0])->prediction.config;
+    return advised->max_heap_bytes - advised->max_young_bytes < today->max_heap_bytes - today->max_young_bytes;
+}
+
+static void add_caveats(GcsNode *parent, const Subject *subject) {
+    const GcsTuning *tuning = subject->tuning;
+    const GcsRun *run = subject->run;
+    const GcsJvmFlags *inferred = gcs_replay_inferred_flags(tuning->replay);
+    GcsNode *list = gcs_add_list(parent, "caveats", "Bear in mind");
+    if (tuning->verdict == GCS_TUNE_CHANGE && takes_room_from_old(tuning))
+        gcs_add_paragraph(
+            list, NULL,
+            "The advice leaves less room for long-lived data, which peaks at about %s in this log%s. Make sure that the log covers the heaviest load.",
+            BYTES(gcs_replay_live_peak_bytes(tuning->replay)),
+            run->live_point_count ? "" : " (an estimate: old was never collected)");
+    if (gcs_jvm_flags_has(inferred, "MaxHeapSize") && !(run->info.heap_max_bytes > 0))
+        gcs_add_paragraph(
+            list, NULL,
+            "-Xmx is the largest heap that the log shows, and the JVM's own may be larger. Give its flags with --flags.");
+    else if (!run->info.flags && gcs_jvm_flags_count(tuning->request.flags) == 0)
+        gcs_add_paragraph(
+            list, NULL,
+            "The log does not state the JVM's flags, so they were read off its sizes. Give them with --flags.");
+}
+
 static void add_basis(GcsNode *parent, const Subject *subject) {
     const GcsTuning *tuning = subject->tuning;
     g_auto(GStrv) options = options_of(subject, tuning->today);
@@ -211,13 +252,7 @@ static void add_basis(GcsNode *parent, const Subject *subject) {
     for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++)
         gcs_add_fact(today, gcs_figure_names[figure].key, NULL,
                      gcs_figure_value(gcs_replay_real(tuning->replay), figure));
-    g_autofree char *inferred = gcs_jvm_flags_format(gcs_replay_inferred_flags(tuning->replay));
-    if (*inferred && !subject->run->info.flags && gcs_jvm_flags_count(tuning->request.flags) == 0)
-        gcs_node_set_tone(
-            gcs_add_paragraph(
-                parent, NULL,
-                "The log does not state the JVM's flags, so they were inferred from its sizes. Give them with --flags."),
-            GCS_TONE_MUTED);
+    add_caveats(parent, subject);
 }
 
 void gcs_tuning_add_to(GcsNode *parent, const GcsTuning *tuning, const GcsRun *run) {
@@ -225,9 +260,19 @@ void gcs_tuning_add_to(GcsNode *parent, const GcsTuning *tuning, const GcsRun *r
     add_verdict(parent, tuning);
     GcsNode *list = gcs_add_list(parent, "recommendations", NULL);
     const char *first = tuning->leak ? "Until then, or if the data grows by design" : "Run with";
-    for (guint i = 0; i < tuning->advice->len; i++)
-        add_advice(list, NULL, i == 0 ? first : "Or, with one change", &subject, tuning->advice->pdata[i],
-                   i > 0 || tuning->leak);
+    for (guint i = 0; i < tuning->advice->len; i++) {
+        const GcsAdvice *advice = tuning->advice->pdata[i];
+        bool moves = gcs_jvm_flags_collector(advice->flags) != gcs_jvm_flags_collector(tuning->today);
+        add_advice(list, NULL,
+                   i == 0  ? first
+                   : moves ? "Or, with G1"
+                           : "Or, with one change",
+                   &subject, advice, i > 0 || tuning->leak);
+    }
+    if (tuning->uncertain && tuning->verdict == GCS_TUNE_KEEP)
+        gcs_node_set_visibility(
+            add_advice(parent, "best_tried", "The best that was tried", &subject, tuning->uncertain, false),
+            GCS_SHOW_DETAIL);
     if (tuning->roomier)
         add_advice(parent, "with_more_memory", "If it can have more memory", &subject, tuning->roomier, true);
     add_findings(parent, tuning);
