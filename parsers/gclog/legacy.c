@@ -172,7 +172,7 @@ static const char *read_token(GcsAssembly *assembly, GcsGrammar *grammar, const 
 static const char *read_word(GcsAssembly *assembly, const char *text, const char *end) {
     const char *after = read_token(assembly, &gcs_word_grammar, text, end);
     if (!after) after = read_token(assembly, &gcs_common_grammar, text, end);
-    if (!after && *text == 'H' && text[1] == 'e' && text[4] == ' ')
+    if (!after && *text == 'H' && g_str_has_prefix(text, "Heap "))
         after = gcs_read_heap_summary(assembly, GCS_LOG_LEGACY, text, (size_t)(end - text));
     return after;
 }
