@@ -151,6 +151,7 @@ double gcs_live_set_at(const GcsRun *run, size_t index) {
     for (size_t back = 1; back < CONCURRENT_POINTS && back <= index; back++) {
         const GcsLivePoint *earlier = point - back;
         if (point->source == GCS_LIVE_FULL || earlier->source == GCS_LIVE_FULL) break;
+        if (point->at.time_s - earlier->at.time_s > (run->end_s - run->start_s) / 4) break;
         if (earlier->at.segment == point->at.segment) bytes = fmin(bytes, earlier->bytes);
     }
     return bytes;

@@ -41,6 +41,10 @@ static void drop_empty_series(GcsNode *chart) {
             g_ptr_array_remove_index(chart->chart.series, i);
 }
 
+static bool has_sizes_in_cycles(const GcsRun *run) {
+    return gcs_collector_is_concurrent(run->info.collector) && run->cycle_count;
+}
+
 static double cycle_end_x(const GcsRun *run, const GcsCycle *cycle) {
     return x_of(run, &cycle->at) + (gcs_run_is_timed(run) ? fmax(cycle->duration_ms, 0) / 1000 : 0);
 }
@@ -49,7 +53,7 @@ static GcsNode *add_heap(GcsNode *parent, const GcsRun *run) {
     GcsNode *chart = add_chart(parent, run, "Heap", GCS_VALUE_BYTES, GCS_SHOW_ALWAYS);
     Pen committed = pen_for(chart, "Committed", GCS_SERIES_LINE), before = pen_for(chart, "Before GC", GCS_SERIES_LINE);
     Pen after = pen_for(chart, "After GC", GCS_SERIES_LINE), live = pen_for(chart, "Live set", GCS_SERIES_POINTS);
-    bool by_cycle = gcs_collector_is_concurrent(run->info.collector);
+    bool by_cycle = has_sizes_in_cycles(run);
     for (size_t i = 0; i < (by_cycle ? run->cycle_count : run->pause_count); i++) {
         if (!by_cycle && run->pauses[i].kind > GCS_PAUSE_FULL) continue;
         const GcsEvent *at = by_cycle ? &run->cycles[i].at : &run->pauses[i].at;
@@ -107,7 +111,7 @@ static void add_rates(GcsNode *parent, const GcsRun *run, bool promotion_matters
     RatePens pens = {.least_s = run->covered_s / MOST_POINTS, .promoted = NAN};
     pens.allocation = pen_for(chart, "Allocated", GCS_SERIES_LINE);
     pens.promotion = pen_for(chart, "Promoted", GCS_SERIES_LINE);
-    bool by_cycle = gcs_collector_is_concurrent(run->info.collector);
+    bool by_cycle = has_sizes_in_cycles(run);
     for (size_t i = 0; by_cycle && i < run->cycle_count; i++) {
         const GcsCycle *cycle = &run->cycles[i];
         draw_rates(&pens, &cycle->at, cycle_end_x(run, cycle), cycle->interval_s, cycle->allocated_bytes,
@@ -142,7 +146,7 @@ static void add_metaspace(GcsNode *parent, const GcsRun *run) {
     GcsNode *chart =
         add_chart(parent, run, run->info.has_permgen ? "PermGen" : "Metaspace", GCS_VALUE_BYTES, GCS_SHOW_ALWAYS);
     Pen used = pen_for(chart, "After GC", GCS_SERIES_LINE);
-    bool by_cycle = gcs_collector_is_concurrent(run->info.collector);
+    bool by_cycle = has_sizes_in_cycles(run);
     for (size_t i = 0; by_cycle && i < run->cycle_count; i++)
         draw(&used, &run->cycles[i].at, cycle_end_x(run, &run->cycles[i]), run->cycles[i].metaspace.after);
     for (size_t i = 0; !by_cycle && i < run->pause_count; i++)

@@ -75,10 +75,15 @@ static void add_headlines(GcsNode *section, const GcsRun *run, const GcsMeasures
         {GCS_METRIC_PROMOTION_BYTES_PER_S, GCS_METRIC_PROMOTED_BYTES, "in all"},
         {GCS_METRIC_LIVE_SET_BYTES, GCS_METRIC_LIVE_SET_PEAK_BYTES, "at its peak"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
+    double measured_s = run->live_point_count ? run->live_points[run->live_point_count - 1].at.time_s : NAN;
+    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
+        const char *remark = remark_on(section, measures, headlines[i].second, headlines[i].words);
+        if (headlines[i].id == GCS_METRIC_LIVE_SET_BYTES && measured_s < (run->start_s + run->end_s) / 2)
+            remark = gcs_node_printf(section, "last measured %s before the end",
+                                     gcs_format_ms(1000 * (run->end_s - measured_s)).text);
         if (headlines[i].id != GCS_METRIC_STALL_COUNT || run->info.collector == GCS_COLLECTOR_ZGC)
-            add_headline(section, measures, headlines[i].id,
-                         remark_on(section, measures, headlines[i].second, headlines[i].words));
+            add_headline(section, measures, headlines[i].id, remark);
+    }
 }
 
 static void add_metrics(GcsNode *section, const GcsMeasures *measures) {

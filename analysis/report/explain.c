@@ -72,6 +72,22 @@ void gcs_explain_add(GcsNode *list, const char *name, const GcsThresholds *thres
                             pattern->threshold_unit);
 }
 
-void gcs_explain_add_rules(GcsNode *list, const GcsThresholds *thresholds) {
+void gcs_explain_add_rules(GcsNode *parent, const GcsThresholds *thresholds) {
+    gcs_add_paragraph(
+        parent, NULL,
+        "What 'gcsift report' looks for in a GC log, causes before their symptoms. A YAML file given with --thresholds replaces any threshold. 'gcsift explain rules' prints this page.");
+    GcsNode *list = gcs_add_list(parent, "explanations", NULL);
     for (const GcsRule *const *rule = gcs_rules; *rule; rule++) add_rule(list, *rule, thresholds);
+}
+
+void gcs_explain_add_metrics(GcsNode *parent) {
+    static const char *const BETTER[] = {
+        [GCS_BETTER_LOWER] = "lower", [GCS_BETTER_HIGHER] = "higher", [GCS_BETTER_NEITHER] = "neither"};
+    gcs_add_paragraph(
+        parent, NULL,
+        "The figures of a run that report, diff, check and export share. A name ends in its unit. A figure that the log cannot give is null, with the reason. 'gcsift explain metrics' prints this page.");
+    GcsNode *table =
+        GCS_ADD_TABLE(parent, "metrics", NULL, {"name", "Name"}, {"better", "Better"}, {"meaning", "Definition"});
+    for (const GcsMetric *metric = gcs_metrics; metric < gcs_metrics + GCS_METRIC_COUNT; metric++)
+        GCS_ADD_ROW(table, gcs_text(metric->name), gcs_text(BETTER[metric->better]), gcs_text(metric->definition));
 }

@@ -9,4 +9,6 @@ GStrv gcs_explain_dup_names(void);
 void gcs_explain_add_index(GcsNode *parent);
 /* Appends a section to `list`. `name` is one of those above. */
 void gcs_explain_add(GcsNode *list, const char *name, const GcsThresholds *thresholds);
-void gcs_explain_add_rules(GcsNode *list, const GcsThresholds *thresholds);
+/* Whole pages. */
+void gcs_explain_add_rules(GcsNode *parent, const GcsThresholds *thresholds);
+void gcs_explain_add_metrics(GcsNode *parent);

@@ -7,12 +7,13 @@
 #include "cli/baseline_file.h"
 #include "cli/inputs_dumps.h"
 #include "cli/inputs_logs.h"
+#include "cli/thresholds_file.h"
 #include "parsers/yaml/policy_file.h"
 
 #include <string.h>
 
 static GStrv policy_paths, baseline_paths, baseline_picks;
-static char *save_path;
+static char *save_path, *thresholds_path;
 static gboolean init;
 
 typedef struct {
@@ -57,17 +58,20 @@ static char *describe_window(const GcsInvocation *call, double warmup_s) {
 
 typedef struct {
     const GcsGatePolicy *policy;
+    const GcsThresholds *thresholds;
     GPtrArray *samples, *warnings;
 } Sampling;
 
 static bool sample_run(void *data, GcsRun **run, GError **error G_GNUC_UNUSED) {
     const Sampling *sampling = data;
-    gcs_sample_run(sampling->samples, *run, sampling->policy, NULL, sampling->warnings);
+    gcs_sample_run(sampling->samples, *run, sampling->policy, sampling->thresholds, sampling->warnings);
     return true;
 }
 
 static bool take_samples(GcsInputs *inputs, const GcsGatePolicy *policy, GPtrArray *samples, GError **error) {
-    if (!gcs_inputs_visit_runs(inputs, sample_run, &(Sampling){policy, samples, inputs->call->warnings}, error))
+    g_autoptr(GcsThresholds) thresholds = gcs_thresholds_read(thresholds_path, error);
+    if (!thresholds || !gcs_inputs_visit_runs(inputs, sample_run,
+                                              &(Sampling){policy, thresholds, samples, inputs->call->warnings}, error))
         return false;
     for (guint i = 0; i < inputs->dumps->len; i++) {
         GcsHeap *heap = gcs_inputs_heap(inputs, i, 0, error);
@@ -215,6 +219,8 @@ const GcsCommand gcs_command_check = {
              "pick the baseline's runs, as --run does", "RUN"},
             {"save-baseline", 0, 0, G_OPTION_ARG_FILENAME, &save_path, "save the inputs' figures, if they pass",
              "FILE"},
+            {"thresholds", 0, 0, G_OPTION_ARG_FILENAME, &thresholds_path,
+             "a YAML file that replaces thresholds of the forbidden rules", "FILE"},
             {"init", 0, 0, G_OPTION_ARG_NONE, &init, "print a policy that the inputs pass, and write it to --policy"},
             G_OPTION_ENTRY_NULL},
     .more_formats = "junit",

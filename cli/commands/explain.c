@@ -6,10 +6,6 @@
 static char *thresholds_path;
 
 static bool add_named(GcsNode *list, const char *typed, const GcsThresholds *thresholds, GError **error) {
-    if (gcs_names_match(typed, "rules")) {
-        gcs_explain_add_rules(list, thresholds);
-        return true;
-    }
     g_auto(GStrv) names = gcs_explain_dup_names();
     for (char **name = names; *name; name++) {
         if (!gcs_names_match(typed, *name)) continue;
@@ -25,24 +21,32 @@ static bool add_named(GcsNode *list, const char *typed, const GcsThresholds *thr
 static GcsDocument *run_explain(const GcsInvocation *call, GError **error) {
     g_autoptr(GcsThresholds) thresholds = gcs_thresholds_read(thresholds_path, error);
     if (!thresholds) return NULL;
-    g_autoptr(GcsDocument) document = gcs_document_new(NULL);
-    if (!*call->arguments) {
+    const char *page = g_strv_length(call->arguments) == 1 ? call->arguments[0] : "";
+    bool wants_rules = gcs_names_match(page, "rules"), wants_metrics = gcs_names_match(page, "metrics");
+    g_autoptr(GcsDocument) document = gcs_document_new(wants_rules     ? "Diagnosis rules"
+                                                       : wants_metrics ? "Metrics"
+                                                                       : NULL);
+    if (wants_rules) {
+        gcs_explain_add_rules(document->root, thresholds);
+    } else if (wants_metrics) {
+        gcs_explain_add_metrics(document->root);
+    } else if (!*call->arguments) {
         gcs_explain_add_index(document->root);
-        return g_steal_pointer(&document);
+    } else {
+        GcsNode *list = gcs_add_list(document->root, "explanations", NULL);
+        for (char **typed = call->arguments; *typed; typed++)
+            if (!add_named(list, *typed, thresholds, error)) return NULL;
     }
-    GcsNode *list = gcs_add_list(document->root, "explanations", NULL);
-    for (char **typed = call->arguments; *typed; typed++)
-        if (!add_named(list, *typed, thresholds, error)) return NULL;
     return g_steal_pointer(&document);
 }
 
 const GcsCommand gcs_command_explain = {
     .name = "explain",
-    .usage = "[NAME... | rules] [--thresholds FILE]",
+    .usage = "[NAME... | rules | metrics] [--thresholds FILE]",
     .summary = "say what a rule, a leak pattern or a metric means",
     .description =
         "Tells how a rule is judged, what only looks like it, what to do, and its thresholds. Without a name "
-        "it lists all the names; 'rules' explains every rule for GC logs.",
+        "it lists all the names; 'rules' and 'metrics' explain all of a kind.",
     .examples = "gcsift explain\n"
                 "gcsift explain heap-leak\n"
                 "gcsift explain long-pause --thresholds ours.yaml",

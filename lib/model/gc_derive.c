@@ -13,14 +13,15 @@ struct GcsDeriver {
     GcsCollector collector;
     bool is_at_launch, has_begun;
     Baseline last;
-    double freed_since;    /* by G1's remark and cleanup, since `last` */
-    bool sweep_since;      /* CMS has freed an unknown amount since `last` */
-    bool is_sweeping;      /* between a CMS remark and the end of its cycle */
-    bool logs_cycles;      /* so the end of the sweep will be told */
-    bool awaits_old_use;   /* a CMS cycle ended and did not say what it left */
-    bool awaits_mixed;     /* G1 has finished marking */
-    GcsLivePoint g1_point; /* holds unless a mixed pause comes next; NaN bytes for none */
-    char *g1_point_file;
+    double freed_since;     /* by G1's remark and cleanup, since `last` */
+    bool sweep_since;       /* CMS has freed an unknown amount since `last` */
+    bool is_sweeping;       /* between a CMS remark and the end of its cycle */
+    bool logs_cycles;       /* so the end of the sweep will be told */
+    bool awaits_old_use;    /* a CMS cycle ended and did not say what it left */
+    bool awaits_mixed;      /* G1 has finished marking */
+    GcsLivePoint candidate; /* holds unless the old generation shrinks further; NaN bytes for none */
+    double before_sweep;    /* CMS: the use at its last remark, in a log without cycles */
+    char *candidate_file;
 };
 
 static const uint32_t FAILURES = GCS_MARK_PROMOTION_FAILED | GCS_MARK_EVACUATION_FAILURE;
@@ -47,7 +48,7 @@ static void forget(GcsDeriver *deriver) {
     deriver->last = (Baseline){false, NAN, NAN, NAN, NAN, NAN, NAN};
     deriver->freed_since = 0;
     deriver->sweep_since = deriver->is_sweeping = deriver->awaits_old_use = deriver->awaits_mixed = false;
-    deriver->g1_point.bytes = NAN;
+    deriver->candidate.bytes = deriver->before_sweep = NAN;
 }
 
 static void begin(GcsDeriver *deriver, const GcsEvent *at) {
@@ -111,22 +112,42 @@ static void emit_live_point(GcsDeriver *deriver, GcsLivePoint point) {
     if (!isnan(point.bytes)) deriver->next->add(deriver->next, &point.at);
 }
 
+static void propose(GcsDeriver *deriver, GcsLivePoint point) {
+    deriver->candidate = point;
+    g_free(deriver->candidate_file);
+    deriver->candidate.at.file = deriver->candidate_file = g_strdup(point.at.file);
+}
+
 static void follow_mixed_phase(GcsDeriver *deriver, const GcsPause *pause) {
     if (pause->kind == GCS_PAUSE_CLEANUP) deriver->awaits_mixed = true;
     if (!empties_eden(pause)) return;
-    if (pause->kind != GCS_PAUSE_MIXED && pause->kind != GCS_PAUSE_FULL) emit_live_point(deriver, deriver->g1_point);
-    deriver->g1_point.bytes = NAN;
+    if (pause->kind != GCS_PAUSE_MIXED && pause->kind != GCS_PAUSE_FULL) emit_live_point(deriver, deriver->candidate);
+    deriver->candidate.bytes = NAN;
     bool needs_no_mixed = deriver->awaits_mixed && !(pause->marks & GCS_MARK_PREPARE_MIXED);
     deriver->awaits_mixed = false;
     if (pause->kind == GCS_PAUSE_FULL || (pause->marks & FAILURES)) return;
     if (pause->kind != GCS_PAUSE_MIXED && !needs_no_mixed) return;
-    deriver->g1_point = live_point(&pause->at, GCS_LIVE_MIXED, pause->space[GCS_SPACE_HEAP].after);
-    g_free(deriver->g1_point_file);
-    deriver->g1_point.at.file = deriver->g1_point_file = g_strdup(pause->at.file);
+    propose(deriver, live_point(&pause->at, GCS_LIVE_MIXED, pause->space[GCS_SPACE_HEAP].after));
+}
+
+/* Where the log does not tell when a CMS sweep ends, the lowest use up to the next cycle shows what it left. */
+static void follow_silent_sweep(GcsDeriver *deriver, const GcsPause *pause) {
+    static const double LEAST_DROP = 0.95;
+    if (pause->kind != GCS_PAUSE_YOUNG) {
+        emit_live_point(deriver, deriver->candidate);
+        deriver->candidate.bytes = NAN;
+        bool may_sweep = pause->kind == GCS_PAUSE_REMARK || pause->kind == GCS_PAUSE_OTHER;
+        deriver->before_sweep = may_sweep ? stated_or(deriver->last.old, deriver->last.heap) : NAN;
+        return;
+    }
+    double use = stated_or(pause->space[GCS_SPACE_OLD].before, pause->space[GCS_SPACE_HEAP].after);
+    if (use < LEAST_DROP * deriver->before_sweep && !(use >= deriver->candidate.bytes))
+        propose(deriver, live_point(&pause->at, GCS_LIVE_SWEEP, use));
 }
 
 static void find_live_points(GcsDeriver *deriver, const GcsPause *pause) {
     if (deriver->collector == GCS_COLLECTOR_G1) follow_mixed_phase(deriver, pause);
+    if (deriver->collector == GCS_COLLECTOR_CMS && !deriver->logs_cycles) follow_silent_sweep(deriver, pause);
     if (deriver->awaits_old_use && empties_eden(pause)) {
         deriver->awaits_old_use = false;
         if (pause->kind != GCS_PAUSE_FULL)
@@ -257,6 +278,6 @@ GcsDeriver *gcs_deriver_new(GcsSink *next) {
 GcsSink *gcs_deriver_sink(GcsDeriver *deriver) { return &deriver->sink; }
 
 void gcs_deriver_free(GcsDeriver *deriver) {
-    if (deriver) g_free(deriver->g1_point_file);
+    if (deriver) g_free(deriver->candidate_file);
     g_free(deriver);
 }

@@ -117,8 +117,9 @@ void gcs_pause_set_title(GcsAssembly *assembly, const char *title, size_t length
     *draft->name = *draft->cause = '\0';
     look_up(assembly, names, G_N_ELEMENTS(names), title + strlen("Pause "));
     GcsCollector collector = assembly->piece.info.collector;
-    /* The pauses of ZGC and Shenandoah have no cause: their cycles do. */
-    bool has_cause = (collector != GCS_COLLECTOR_ZGC && collector != GCS_COLLECTOR_SHENANDOAH);
+    /* The pauses of ZGC and Shenandoah have no cause, unless they are full: their cycles do. */
+    bool has_cause = (collector != GCS_COLLECTOR_ZGC && collector != GCS_COLLECTOR_SHENANDOAH) ||
+                     g_str_has_prefix(title, "Pause Full");
     if (assembly->generation) append_name(draft, (const char[]){assembly->generation, ':', ' '}, 3);
     append_name(draft, title, open && has_cause ? (size_t)(open - 1 - title) : length);
     while (open && has_cause) {

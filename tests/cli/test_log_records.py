@@ -52,6 +52,10 @@ RECORDS = {
                             34.405, 49 * M, "uptime_s = 1"),
     "a pause of a future JDK": ("[1.000s][info][gc] GC(0) Pause Tidy (Whim) 9M->8M(64M) 2.500ms", "other", "Whim", 2.5,
                                 8 * M, "1"),
+    "a rule inside a record": ("4.000: [GC Before GC:\n--------\n4.000: [ParNew: 8K->1K(64K), 0.001 secs] 9K->2K(163K)"
+                               ", 0.002 secs]", "young", None, 2, 2 * K, "not promotion_failed"),
+    "Shenandoah's full pause": ("[0.010s][info][gc] Using Shenandoah\n[1.000s][info][gc] GC(0) Pause Full "
+                                "(System.gc()) 10M->1M(128M) 5.500ms", "full", "System.gc()", 5.5, M, "1"),
     "pinned regions": ("[1500ms] GC(0) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Pinned) "
                        "9M->8M(64M) 100.000ms", "young", "G1 Evacuation Pause", 100, 8 * M,
                        "not evacuation_failure and uptime_s = 1.4"),

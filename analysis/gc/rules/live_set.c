@@ -166,6 +166,20 @@ static void describe_pressure(const GcsCase *of, GcsFinding *finding, const GcsT
     if (forced->longest) gcs_cite_pause(finding, forced->longest);
 }
 
+/* A JVM that long did with far less has met a surge, which more heap may not cure. */
+static void describe_surge(const GcsCase *of, GcsFinding *finding, const Squeeze *squeeze) {
+    double calm_s = squeeze->first->at.time_s - of->run->start_s, lowest = NAN;
+    if (!(calm_s > of->run->covered_s / 4)) return;
+    for (const GcsPause *pause = of->warm; pause < of->end && gcs_is_before(&pause->at, &squeeze->first->at); pause++)
+        if (pause->at.time_s > of->run->start_s + 0.75 * calm_s)
+            lowest = fmin(lowest, pause->space[GCS_SPACE_HEAP].after);
+    if (!(lowest < squeeze->bytes / 3)) return;
+    gcs_say(finding, "Not long before, it was under %s.", BYTES(lowest));
+    gcs_next(finding,
+             "Find out what took the memory then: a heap dump from such a time shows it, and it may be a leak.");
+    gcs_advise(of, finding, "-XX:+HeapDumpOnOutOfMemoryError");
+}
+
 static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
     if (gcs_case_has_fault(of, "heap-leak")) return GCS_RULE_CLEAR;
     GcsTally forced = gcs_tally_where(of, of->first, gcs_is_forced_full);
@@ -186,6 +200,7 @@ static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
              PERCENT(fmin(100, round(1000 * squeeze.bytes / room) / 10)), is_old ? "old generation" : "heap",
              BYTES(room));
     describe_pressure(of, finding, &forced);
+    describe_surge(of, finding, &squeeze);
     cite_live(finding, &squeeze.first->at, squeeze.first->bytes);
     cite_live(finding, &squeeze.last->at, squeeze.last->bytes);
     gcs_figure(finding, "live_set_bytes", gcs_bytes(squeeze.bytes));

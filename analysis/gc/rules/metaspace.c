@@ -110,7 +110,7 @@ static double count_late_cycles(const GcsCase *of, GcsFinding *finding) {
     return count;
 }
 
-static void advise_room(const GcsCase *of, GcsFinding *finding, bool is_at_limit) {
+static void advise_room(const GcsCase *of, GcsFinding *finding, const GcsPause *last_full, bool is_at_limit) {
     bool has_permgen = of->run->info.has_permgen;
     double peak = gcs_metric(of, GCS_METRIC_METASPACE_PEAK_BYTES);
     for (const GcsPause *pause = of->first; pause < of->end; pause++)
@@ -123,6 +123,11 @@ static void advise_room(const GcsCase *of, GcsFinding *finding, bool is_at_limit
         size = fmax(size, 2 * fmax(gcs_peak_capacity(of, GCS_SPACE_METASPACE),
                                    (double)gcs_jvm_flags_bytes(of->flags, limit, 0)));
     gcs_next(finding, is_at_limit ? "Raise the limit." : "Raise the size at which the first collection starts.");
+    const GcsOccupancy *last = last_full ? &last_full->space[GCS_SPACE_METASPACE] : NULL;
+    if (last && last->after < 0.8 * last->before)
+        gcs_next(
+            finding,
+            "That only makes them rarer, since classes are made and dropped all the time: find what generates them, with -verbose:class.");
     gcs_advise_size(of, finding, has_permgen ? "-XX:PermSize=" : "-XX:MetaspaceSize=", size);
     if (is_at_limit || has_permgen || (double)gcs_jvm_flags_bytes(of->flags, limit, UINT64_MAX) < size)
         gcs_advise_size(of, finding, has_permgen ? "-XX:MaxPermSize=" : "-XX:MaxMetaspaceSize=", size);
@@ -151,7 +156,7 @@ static GcsRuleOutcome judge_gc(const GcsCase *of, GcsFinding *finding) {
                  COUNTED(cycles, "concurrent cycle"));
         gcs_cite_tally(finding, &starts);
     }
-    advise_room(of, finding, is_at_limit);
+    advise_room(of, finding, full.last, is_at_limit);
     return GCS_RULE_FIRED;
 }
 

@@ -135,8 +135,10 @@ static void advise_shorter(const GcsCase *of, GcsFinding *finding, const GcsPaus
     } else if (reason == BY_REFERENCES) {
         gcs_next(finding, "References took %s of it: remove finalizers, and bound weak and soft caches.",
                  MS(pause->reference_ms));
-    } else if (gcs_collector_is_concurrent(of->collector)) {
+    } else if (gcs_collector_is_concurrent(of->collector) && reason != BY_FORCE) {
         gcs_next(finding, "These pauses do not grow with the heap: look for CPU throttling, or very many threads.");
+    } else if (gcs_collector_is_concurrent(of->collector)) {
+        gcs_next(finding, "The heap filled up during a cycle, so give it more.");
     } else if (pause->kind == GCS_PAUSE_REMARK && of->collector == GCS_COLLECTOR_CMS) {
         gcs_next(finding, "A remark scans the young generation, so empty that first.");
         gcs_advise(of, finding, "-XX:+CMSScavengeBeforeRemark");

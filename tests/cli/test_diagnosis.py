@@ -1,0 +1,172 @@
+"""The rules on logs of real JVMs, their thresholds, and `explain`."""
+import gzip
+import re
+
+import pytest
+
+from diagnosis import CASES, faults, finding, log_of, report_on
+from support import ROOT, gcsift, gcsift_json, write_serial_log
+
+M = 1 << 20
+RULES = [rule["name"] for rule in gcsift_json("explain")["rules"]]
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+
+
+def lines_of(name):
+    return gzip.decompress(log_of(name).read_bytes()).decode().splitlines(keepends=True)
+
+
+def report_on_lines(folder, lines, *words):
+    (folder / "gc.log").write_text("".join(lines))
+    return gcsift_json("report", folder / "gc.log", *words)
+
+
+def with_thresholds(folder, text, *words, **options):
+    (folder / "ours.yaml").write_text(text)
+    return gcsift_json(*words, "--thresholds", folder / "ours.yaml", **options)
+
+
+def unjudged(report):
+    return {row["rule"]: row for row in report["runs"][0]["cannot_tell"]}
+
+
+@each_case
+def test_verdict(case):
+    report = report_on(case.name)
+    if case.fires == ["healthy"]:
+        assert faults(report) == [] and report["verdict"]["status"] == "ok"
+    elif case.fires:
+        assert report["verdict"]["rule"] == faults(report)[0] == case.fires[0]
+        assert set(case.fires) <= set(faults(report))
+    assert not set(case.spares) & {each["rule"] for each in report["findings"]}
+
+
+@each_case
+def test_findings_carry_their_grounds_and_causes_lead(case):
+    lines, cause = lines_of(case.name), None
+    for each in report_on(case.name)["findings"]:
+        assert each["summary"].endswith(".") and each["next_step"].endswith(".")
+        assert not re.search(r"\bnan\b|\(null\)|\binf\b| - ", each["summary"] + each["next_step"])
+        if each["symptom_of"]:
+            assert each["symptom_of"] == cause and each["flags"] == []
+        else:
+            cause = each["rule"]
+        if each["rule"] not in ("log-detail-missing", "flag-conflict", "optimization-disabled", "compressed-oops-lost"):
+            assert each["evidence"] and each["from_s"] <= each["to_s"]
+        for cited in each["evidence"]:
+            assert re.search(r"GC|Safepoint|stopped|Stall|CMS|Memory", lines[cited["line"] - 1]), cited
+
+
+def test_every_rule_has_a_log_that_fires_it_and_one_that_it_clears():
+    fired = {each["rule"] for case in CASES for each in report_on(case.name)["findings"]}
+    assert set(RULES) - fired == {"heap-oversized"}, "which needs a log of an hour, and has a test of its own"
+    for rule in RULES:
+        assert any(rule not in unjudged(report) and all(each["rule"] != rule for each in report["findings"])
+                   for report in (report_on(case.name) for case in CASES)), rule
+
+
+def test_an_oversized_heap_is_noted_only_in_a_long_log(tmp_path):
+    assert unjudged(report_on("idle-g1-17"))["heap-oversized"]["reason"] == "the log is too short"
+    report = with_thresholds(tmp_path, "heap-oversized: {duration: 2s}", "report", log_of("idle-g1-17"))
+    assert finding(report, "heap-oversized")["severity"] == "info" and faults(report) == []
+
+
+@pytest.mark.parametrize("name, share", [("leak-parallel-8", 0.04), ("leak-serial-11", 0.04), ("leak-zgc-25", 0.06)])
+def test_a_leak_has_its_rate_and_the_time_left(name, share):
+    report = report_on(name)
+    found = finding(report, "heap-leak")
+    run, leak = report["runs"][0], found["figures"]
+    start_s, end_s = found["evidence"][0]["time_s"], found["evidence"][-1]["time_s"]
+    window = gcsift_json("report", log_of(name), "--since", f"{start_s}s", "--until", f"{end_s}s")
+    leaked = share * window["runs"][0]["metrics"]["allocated_bytes"]
+    assert leak["growth_bytes"] == pytest.approx(leaked, rel=0.3)
+    assert leak["growth_bytes_per_s"] == pytest.approx(leaked / (end_s - start_s), rel=0.4)
+    assert leak["time_left_s"] == pytest.approx(
+        (run["heap_max_bytes"] - leak["live_set_bytes"]) / leak["growth_bytes_per_s"], rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["leak-serial-11", "leak-g1-21", "tight-serial-17", "humongous-g1-17"])
+def test_the_verdict_needs_no_time_stamps(tmp_path, name):
+    report = report_on_lines(tmp_path, [re.sub(r"^\[[^]]*\]\[[^]]*s\]", "", line) for line in lines_of(name)])
+    assert report["runs"][0]["metrics"]["duration_s"] is None
+    assert report["verdict"]["rule"] == report_on(name)["verdict"]["rule"]
+    assert "uptime" in unjudged(report)["gc-overhead"]["logging"]
+
+
+def test_a_thin_log_says_what_it_cannot_tell_and_what_to_log(tmp_path):
+    report = report_on_lines(tmp_path, [line for line in lines_of("premature-serial-17") if re.search(r"\[gc *\]", line)])
+    assert unjudged(report)["premature-promotion"]["logging"] == "-Xlog:gc*"
+    note = finding(report, "log-detail-missing")
+    assert "premature-promotion" in note["summary"] and note["flags"][0].startswith("-Xlog:gc*,")
+
+
+def test_use_after_young_collections_is_no_evidence_of_a_leak(tmp_path):
+    lines = lines_of("leak-serial-11")
+    report = report_on_lines(tmp_path, lines[:next(i for i, line in enumerate(lines) if "Pause Full" in line) - 2])
+    assert "heap-leak" in unjudged(report) and "heap-leak" not in faults(report)
+
+
+def test_a_log_without_collections_vouches_for_nothing(tmp_path):
+    assert gcsift_json("report", write_serial_log(tmp_path / "gc.log", 0))["verdict"]["status"] == "unknown"
+
+
+@pytest.mark.parametrize("message, is_of_heap", [("Java heap space", True), ("unable to create native thread", False)])
+def test_an_error_in_the_output_is_blamed_on_the_heap_only_if_it_names_it(tmp_path, message, is_of_heap):
+    error = f'Exception in thread "main" java.lang.OutOfMemoryError: {message}\n'
+    found = finding(report_on_lines(tmp_path, [*lines_of("tight-serial-17"), error]), "out-of-memory")
+    assert (found["symptom_of"] == "heap-too-small") == is_of_heap
+
+
+def test_given_flags_are_judged():
+    report = gcsift_json("report", log_of("snug-g1-17"), "--flags", "-Xmn32m -XX:+UseParNewGC -XX:-EliminateLocks")
+    assert finding(report, "flag-conflict")["remove_flags"] == ["-Xmn32m", "-XX:+UseParNewGC"]
+    assert finding(report, "optimization-disabled")["remove_flags"] == ["-XX:-EliminateLocks"]
+    assert faults(gcsift_json("report", log_of("one-cpu-21"), "--flags=-XX:+UseSerialGC")) == []
+
+
+def test_promotion_is_followed_to_its_end():
+    early, kept = (report_on(name)["runs"][0]["promotion"] for name in ("premature-serial-17", "roomy-serial-17"))
+    assert early["died_percent"] > 90 and early["too_early_bytes"] > 100 * M and kept["promoted_percent"] < 1
+    ages = {row["age"]: row for row in kept["ages"]}
+    assert ages[1]["mean_bytes"] == pytest.approx(4 * M, rel=0.1) and ages[1]["survival_percent"] < 5
+
+
+def test_thresholds_take_units_and_reach_report_check_and_explain(tmp_path):
+    text, log = "Long_Pause: {goal: 0.001s}\nheap-leak:\n  doubled_growth: 1g\n", log_of("snug-g1-17")
+    assert faults(with_thresholds(tmp_path, text, "report", log)) == ["long-pause"]
+    (rule,) = with_thresholds(tmp_path, text, "explain", "long-pause")["explanations"]
+    assert rule["thresholds"][0]["value"] == 1
+    (tmp_path / "policy.yaml").write_text("forbid: [long-pause]")
+    gcsift("check", "--policy", tmp_path / "policy.yaml", log)
+    with_thresholds(tmp_path, text, "check", "--policy", tmp_path / "policy.yaml", log, status=1)
+
+
+@pytest.mark.parametrize("text, words", [("heap-leek: {}", "heap-leak"), ("long-pause: {gaol: 1}", "'goal'"),
+                                         ("long-pause: {goal: soon}", "soon"), ("heap-leak: {points: 0}", "whole"),
+                                         ("full-gc: {count: 2}", "no thresholds"), ("long-pause: 5", "long-pause")])
+def test_a_wrong_threshold_is_refused_with_its_line(tmp_path, text, words):
+    (tmp_path / "ours.yaml").write_text(f"# ours\n{text}\n")
+    message = gcsift("report", log_of("snug-g1-17"), "--thresholds", tmp_path / "ours.yaml", status=2).stderr
+    assert "ours.yaml:2" in message and words in message
+
+
+@pytest.mark.parametrize("extreme", [0, 100])
+def test_no_threshold_breaks_a_rule(tmp_path, extreme):
+    rules = [rule for rule in gcsift_json("explain", "rules")["explanations"] if rule["thresholds"]]
+    counts = ("points", "count", "collections", "cycles", "full_gcs")
+    text = "".join(f"{rule['name']}:\n" + "".join(f"  {each['name']}: {max(extreme, int(each['name'] in counts))}\n"
+                                                  for each in rule["thresholds"]) for rule in rules)
+    report = with_thresholds(tmp_path, text, "report", *(log_of(case.name) for case in CASES[::2]))
+    assert len(report["runs"]) == len(CASES[::2])
+
+
+def test_explain_knows_rules_patterns_and_metrics():
+    found = gcsift_json("explain", "HEAP_LEAK", "thread-local", "pause_p99_ms")["explanations"]
+    assert [each["kind"] for each in found] == ["rule", "pattern", "metric"]
+    assert "did you mean 'heap-leak'" in gcsift("explain", "heap-leek", status=2).stderr
+
+
+@pytest.mark.parametrize("page", ["rules", "metrics"])
+def test_the_reference_pages_are_current(page):
+    assert gcsift("explain", page, "--format", "markdown").stdout == (ROOT / "docs" / f"{page}.md").read_text(), \
+        f"run: gcsift explain {page} --format markdown > docs/{page}.md"
