@@ -149,7 +149,8 @@ static void serve_request(GcsSimulation *simulation, const GcsRequest *request) 
         (ops->start_cycle ? ops->start_cycle : ops->collect_full)(simulation, "CodeCache GC Threshold");
         break;
     case GCS_REQUEST_CYCLE:
-        if (ops->start_cycle) ops->start_cycle(simulation, "G1 Periodic Collection");
+        if (ops->start_cycle)
+            ops->start_cycle(simulation, config->collector == GCS_COLLECTOR_G1 ? "G1 Periodic Collection" : NULL);
         break;
     }
 }

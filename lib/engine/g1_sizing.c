@@ -128,19 +128,27 @@ static double growth_scale(double excess, double allowed) {
     return fmin(1 + fmax(excess - 1.5 * allowed, 0) / (2 * allowed), 2);
 }
 
+static double recent_pause_share(const GcsG1Sizing *sizing) {
+    double paused_s = 0, elapsed_s = 0;
+    for (size_t i = 0; i < GCS_G1_PAUSE_WINDOW; i++) {
+        paused_s += sizing->paused_s[i];
+        elapsed_s += sizing->elapsed_s[i];
+    }
+    return paused_s / elapsed_s;
+}
+
 int64_t gcs_g1_growth(GcsG1Sizing *sizing, const GcsSimulation *simulation, int64_t committed, double duration_ms) {
     const GcsHeapConfig *config = simulation->config;
     double now_s = gcs_simulation_uptime_s(simulation), eagerness = simulation->options.habits.growth_eagerness;
     double pause_s = duration_ms / 1000 * (eagerness > 0 ? eagerness : 1);
-    double share = pause_s / (pause_s + fmax(now_s - sizing->last_pause_end_s, 1e-9));
+    double elapsed_s = pause_s + fmax(now_s - sizing->last_pause_end_s, 1e-9), share = pause_s / elapsed_s;
     sizing->last_pause_end_s = now_s + duration_ms / 1000;
-    sizing->time_shares[sizing->pauses++ % GCS_G1_PAUSE_WINDOW] = share;
+    sizing->paused_s[sizing->pauses % GCS_G1_PAUSE_WINDOW] = pause_s;
+    sizing->elapsed_s[sizing->pauses++ % GCS_G1_PAUSE_WINDOW] = elapsed_s;
     int64_t most = (int64_t)(config->max_heap_bytes / config->g1.region_bytes);
     if (committed >= most) return 0;
 
-    double recent = 0, allowed = 1.0 / (1 + config->gc_time_ratio);
-    for (size_t i = 0; i < GCS_G1_PAUSE_WINDOW; i++)
-        recent += sizing->time_shares[i] / MIN(sizing->pauses, GCS_G1_PAUSE_WINDOW);
+    double recent = recent_pause_share(sizing), allowed = 1.0 / (1 + config->gc_time_ratio);
     double step = fmin(GROWTH_SHARE * (double)(most - committed), (double)committed);
     if (config->jdk <= 8) return recent > allowed ? (int64_t)ceil(step) : 0;
 

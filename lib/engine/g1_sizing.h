@@ -20,7 +20,7 @@ double gcs_decaying_average_predict(const GcsDecayingAverage *average);
 typedef struct {
     GcsDecayingAverage bands[GCS_G1_BANDS], survivor_rate, copy_cost;
     double rates[GCS_G1_BANDS]; /* predicted */
-    double time_shares[GCS_G1_PAUSE_WINDOW], last_pause_end_s;
+    double paused_s[GCS_G1_PAUSE_WINDOW], elapsed_s[GCS_G1_PAUSE_WINDOW], last_pause_end_s;
     unsigned pauses, pauses_in_window, pauses_over;
     double sum_over;
 } GcsG1Sizing;

@@ -62,12 +62,18 @@ bool gcs_swept_space_place(GcsSweptSpace *swept, GcsCell *cell) {
     return !cell->bytes;
 }
 
+/* The last sweep left its cells in order, so only those placed since then need sorting. */
 void gcs_swept_space_sweep(GcsSweptSpace *swept, double marked_at) {
-    g_auto(GcsCells) marked = {0};
-    gcs_cells_add_live(&marked, &swept->space.cells, marked_at);
-    sort_by_address(&marked);
-    gcs_cells_reset(&swept->space.cells);
-    for (size_t i = 0; i < marked.count; i++) gcs_cells_add_merging(&swept->space.cells, marked.at[i]);
+    g_auto(GcsCells) cells = swept->space.cells;
+    swept->space.cells = (GcsCells){0};
+    size_t ordered = MIN(cells.count, 1);
+    while (ordered < cells.count && cells.at[ordered - 1].address < cells.at[ordered].address) ordered++;
+    if (ordered < cells.count) sort_by_address(&(GcsCells){.at = cells.at + ordered, .count = cells.count - ordered});
+    for (size_t kept = 0, added = ordered; kept < ordered || added < cells.count;) {
+        bool takes_kept = added == cells.count || (kept < ordered && cells.at[kept].address < cells.at[added].address);
+        const GcsCell *cell = &cells.at[takes_kept ? kept++ : added++];
+        if (gcs_cell_is_live(cell, marked_at)) gcs_cells_add_merging(&swept->space.cells, *cell);
+    }
     gcs_swept_space_rebuild(swept);
 }
 

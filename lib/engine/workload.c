@@ -3,8 +3,8 @@
 /* A fixed lifetime is spread evenly between these multiples of its mean. */
 static const double FIXED_FROM = 0.8, FIXED_SPREAD = 0.4;
 static const double GOLDEN_RATIO = 0.6180339887498949;
-/* Cells for one lifetime of one cohort: few when nearly all will be dead by the next pause. */
-enum { COARSE_CELLS = 6, FINE_CELLS = 24, FIXED_CELLS = 8 };
+/* A cohort's cells, shared among its lifetimes by their bytes. Few when nearly all will be dead by the next pause. */
+enum { COARSE_CELLS = 20, FINE_CELLS = 40 };
 
 double gcs_lifetime_integral(const GcsLifetime *lifetime, double age_bytes) {
     if (lifetime->shape == GCS_LIFE_IMMORTAL) return age_bytes;
@@ -130,19 +130,20 @@ static void add_cell(GcsCells *cells, double bytes, double death) {
 }
 
 /* What is left of an exponential lifetime does not depend on the age. */
-static void cut_exponential(const GcsLifetime *lifetime, const GcsCohort *cohort, double bytes, GcsCells *cells) {
-    unsigned count = lifetime->mean_bytes < (cohort->to - cohort->from) / 2 ? COARSE_CELLS : FINE_CELLS;
+static void cut_exponential(const GcsLifetime *lifetime, const GcsCohort *cohort, double bytes, unsigned count,
+                            GcsCells *cells) {
     double offset = evenly(cohort->serial, GOLDEN_RATIO);
     for (unsigned i = 0; i < count; i++)
         add_cell(cells, bytes / count, cohort->to - lifetime->mean_bytes * log(1 - (i + offset) / count));
 }
 
-static void cut_fixed(const GcsLifetime *lifetime, const GcsCohort *cohort, double bytes, GcsCells *cells) {
+static void cut_fixed(const GcsLifetime *lifetime, const GcsCohort *cohort, double bytes, unsigned count,
+                      GcsCells *cells) {
     double first = fmax(cohort->to, cohort->from + FIXED_FROM * lifetime->mean_bytes);
-    double step = (cohort->to + (FIXED_FROM + FIXED_SPREAD) * lifetime->mean_bytes - first) / FIXED_CELLS;
+    double step = (cohort->to + (FIXED_FROM + FIXED_SPREAD) * lifetime->mean_bytes - first) / count;
     double live = live_of(lifetime, cohort->from, cohort->to, first), scale = bytes / live;
     double offset = evenly(cohort->serial, GOLDEN_RATIO);
-    for (unsigned i = 0; i < FIXED_CELLS && live > 0; i++) {
+    for (unsigned i = 0; i < count && live > 0; i++) {
         double later = live_of(lifetime, cohort->from, cohort->to, first + (i + 1) * step);
         add_cell(cells, scale * (live - later), first + (i + offset) * step);
         live = later;
@@ -157,8 +158,10 @@ void gcs_cohort_cut(const GcsWorkload *workload, const GcsCohort *cohort, GcsCel
     for (size_t i = 0; i < workload->lifetime_count; i++) {
         const GcsLifetime *lifetime = &workload->lifetimes[i];
         if (census.mortal[i] <= 0) continue;
+        unsigned most = lifetime->mean_bytes < (cohort->to - cohort->from) / 2 ? COARSE_CELLS : FINE_CELLS;
+        unsigned count = (unsigned)ceil(most * census.mortal[i] / census.total);
         (lifetime->shape == GCS_LIFE_FIXED ? cut_fixed : cut_exponential)(lifetime, cohort, scale * census.mortal[i],
-                                                                          cells);
+                                                                          count, cells);
     }
 }
 

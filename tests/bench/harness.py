@@ -28,7 +28,7 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
     if not path.exists():
         print(f"making {name}", file=sys.stderr)
         INPUTS.mkdir(parents=True, exist_ok=True)
-        partial = INPUTS / f"partial-{name}"
+        partial = INPUTS / f"partial-{os.getpid()}-{name}"
         partial.unlink(missing_ok=True)
         make(partial)
         partial.rename(path)

@@ -21,10 +21,14 @@ class Setting:
     max_mb: int
     young_mb: int = 0
     load: float = 1
+    pause_goal_ms: int = 0
 
     @property
     def flags(self) -> list[str]:
         young = [f"-Xmn{self.young_mb}m"] if self.young_mb else []
+        if self.pause_goal_ms:
+            return ["-XX:+UseG1GC", f"-XX:MaxRAM={2 * self.max_mb}m", "-XX:MaxRAMPercentage=50",
+                    f"-XX:MaxGCPauseMillis={self.pause_goal_ms}"]
         return [f"-XX:+Use{self.collector}GC", f"-Xms{self.initial_mb}m", f"-Xmx{self.max_mb}m", *young]
 
     @property
@@ -44,6 +48,9 @@ SETTINGS = [
     Setting("parallel-young", "Parallel", 384, 384, 48),
     Setting("parallel-growing", "Parallel", 16, 384),
 ]
+# As in a container: G1 sizes itself from a share of the memory and a pause goal.
+SERVICES = [Setting(f"service-{max_mb}m-{goal_ms}ms", "G1", 0, max_mb, pause_goal_ms=goal_ms)
+            for max_mb, goal_ms in [(256, 200), (512, 200), (1024, 200), (512, 20), (512, 50)]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,7 @@ class Program:
         if self.name == "tomcat":
             classes = self.jdk.compile(PROGRAMS / "TomcatLoad.java", classpath=str(TOMCAT_JAR))
             return ["-cp", f"{classes}:{TOMCAT_JAR}", "TomcatLoad", "session", 12000]
-        return ["-cp", self.jdk.compile(PROGRAMS / "Traffic.java"), "Traffic", 300, load]
+        return ["-cp", self.jdk.compile(PROGRAMS / "Traffic.java"), "Traffic", 1500 if self.name == "service" else 300, load]
 
     def log(self, setting: Setting) -> Path:
         def make(log: Path) -> None:
@@ -87,11 +94,3 @@ def find_programs() -> list[Program]:
     if TOMCAT_JAR.exists():
         programs.append(Program("tomcat", JDKS[0]))
     return programs
-
-
-def service_log(flags: list[str]) -> Path:
-    """As a service leaves it: plain -Xlog:gc* from G1 in a container, of which rotation has kept the last part."""
-    def make(log: Path) -> None:
-        jdk = JDKS[0]
-        jdk.run(PROGRAMS / "Traffic.java", 600, 2, flags=[*STEADY, *flags, *jdk.log_flags(log)])
-    return cached("replay-service" + "".join(flags).replace(":", "") + ".log", make)

@@ -8,10 +8,10 @@
 
 /* A survivor space this full has overflowed: the rest is the ends of the threads' copying buffers. */
 static const double FULL_SHARE = 0.95, G1_FULL_SHARE = 0.88, ADAPTIVE_FULL_SHARE = 0.97;
-static const double TENURED_TOLERANCE = 1.05, TENURED_SLACK_BYTES = 50 * GCS_KIB;
+static const double TENURED_TOLERANCE = 1.05, UNTABLED_TOLERANCE = 2, TENURED_SLACK_BYTES = 50 * GCS_KIB;
 static const double UNTIMED_PAUSE_SHARE = 0.02; /* of the time, assumed for a log without time stamps */
 static const double LEAST_OLD_OBJECT_BYTES = 256 * GCS_KIB;
-enum { MOST_OLD_OBJECTS_PER_STEP = 64 };
+enum { CMS_FIRST_CYCLE_PERCENT = 50, MOST_OLD_OBJECTS_PER_STEP = 64 };
 
 static bool is_g1(const GcsHeapConfig *config) { return config->collector == GCS_COLLECTOR_G1; }
 
@@ -81,6 +81,7 @@ static void find_thresholds(GcsHistory *history, const GcsHeapConfig *config) {
     for (size_t i = 0; i < history->step_count; i++) {
         GcsStep *step = &history->steps[i];
         double printed = step->pause->tenuring_threshold, threshold = is_g1(config) ? printed : next;
+        if (!config->max_tenuring_threshold) threshold = 0;
         if (config->collector == GCS_COLLECTOR_PARALLEL && isnan(threshold)) {
             /* An adaptive threshold falls for as long as young pauses cost more than full ones. */
             double fallen = history->begins_at_launch ? fmax((double)i + 1 - GCS_ADAPTIVE_FIRST_PAUSE, 0) : INFINITY;
@@ -96,14 +97,15 @@ static bool has_overflowed(const GcsStep *step, const GcsStep *previous, const G
                            const GcsHeapConfig *config) {
     double share = is_g1(config) ? G1_FULL_SHARE : config->parallel.adaptive ? ADAPTIVE_FULL_SHARE : FULL_SHARE;
     if (step->threshold == 0 || step->survivor_bytes > share * step->survivor_capacity_bytes) return true;
-    if (is_g1(config) && !step->ages)
-        return step->pause->space[GCS_SPACE_SURVIVOR].after >= step->survivor_capacity_bytes;
-    if (step->is_first || !step->ages || step->threshold < 0) return false;
-    bool had_survivors = previous && !previous->is_blind;
-    if (had_survivors && !previous->ages) return false;
-    double tenured = 0;
-    for (int age = step->threshold; had_survivors && age <= GCS_MAX_AGE; age++) tenured += previous->ages->bytes[age];
-    return step->promoted_bytes > TENURED_TOLERANCE * tenured + fmax(TENURED_SLACK_BYTES, history->region_bytes);
+    if (is_g1(config) && !step->ages && step->pause->space[GCS_SPACE_SURVIVOR].after >= step->survivor_capacity_bytes)
+        return true;
+    if (step->is_first) return false;
+    double tenured = previous && !previous->is_blind ? previous->survivor_bytes : 0;
+    for (int age = 1; tenured > 0 && previous->ages && age < step->threshold; age++)
+        tenured -= previous->ages->bytes[age];
+    return step->promoted_bytes >
+           (step->ages && step->threshold >= 0 ? TENURED_TOLERANCE : UNTABLED_TOLERANCE) * tenured +
+               fmax(TENURED_SLACK_BYTES, history->region_bytes);
 }
 
 static void summarise_survival(GcsHistory *history, const GcsHeapConfig *config) {
@@ -197,10 +199,26 @@ static void follow_large_objects(GcsHistory *history, const GcsHeapConfig *confi
     history->humongous_object_bytes = history->humongous_unit_bytes - region / 4;
 }
 
+/* Cycles of CMS that old's use cannot have started: a timer, System.gc(), Metaspace. The log does not say which. */
+static void add_unprompted_cycles(GArray *requests, const GcsStep *step, const GcsPause *end,
+                                  const GcsHeapConfig *config) {
+    for (const GcsPause *pause = step->pause; pause < end; pause++) {
+        const GcsOccupancy *old = &pause->space[GCS_SPACE_OLD];
+        double least_percent = config->cms.occupancy_only
+                                   ? config->cms.initiating_percent
+                                   : fmin(config->cms.initiating_percent, CMS_FIRST_CYCLE_PERCENT);
+        GcsRequest request = {.at_bytes = step->to, .kind = GCS_REQUEST_CYCLE};
+        if (pause->kind == GCS_PAUSE_INITIAL_MARK && 100 * old->before / old->capacity < least_percent - 1)
+            g_array_append_val(requests, request);
+    }
+}
+
 static void list_requests(GcsHistory *history, const GcsHeapConfig *config) {
     GArray *requests = g_array_new(FALSE, FALSE, sizeof(GcsRequest));
     for (size_t i = 0; i < history->step_count; i++) {
         const GcsPause *pause = history->steps[i].pause;
+        if (i && config->collector == GCS_COLLECTOR_CMS)
+            add_unprompted_cycles(requests, &history->steps[i - 1], pause, config);
         if (pause->kind != GCS_PAUSE_FULL && !(pause->marks & GCS_MARK_CONCURRENT_START)) continue;
         GcsRequest request = {
             .at_bytes = history->steps[i].to,

@@ -25,7 +25,7 @@ typedef struct {
     size_t first, count;
     const GcsReading *readings;
     size_t reading_count;
-    double startup_guess, tilt;
+    double startup_guess, most_startup_bytes, tilt;
     double weights[WINDOW_STEPS];
 } Fit;
 
@@ -36,8 +36,8 @@ static GcsShape shape_at(const Fit *fit, const double *point) {
     double at[AXES], eden = fit->history->typical_eden_bytes, survivors = fit->history->typical_survivor_bytes;
     for (int i = 0; i < AXES; i++) at[i] = CLAMP(point[i], -FARTHEST, FARTHEST);
     double brief_mean = eden * exp(at[BRIEF_MEAN]);
-    return (GcsShape){.startup_bytes =
-                          fmax(fit->startup_guess + (sees_launch(fit) ? survivors * at[STARTUP_BYTES] : 0), 0),
+    double startup = fit->startup_guess + (sees_launch(fit) ? survivors * at[STARTUP_BYTES] : 0);
+    return (GcsShape){.startup_bytes = CLAMP(startup, 0, fit->most_startup_bytes),
                       .brief_bytes = fmin(survivors * logistic(at[BRIEF_BYTES]), brief_mean),
                       .brief_mean = brief_mean,
                       .long_mean = eden * exp(at[LONG_MEAN]),
@@ -123,6 +123,14 @@ static double guess_startup(const GcsHistory *history) {
     return 0;
 }
 
+/* What never dies is part of every later use of the heap. */
+static double most_startup_bytes(const GcsHistory *history) {
+    double most = INFINITY;
+    for (size_t i = history->step_count; i-- > 0 && history->steps[i].to > (isinf(most) ? 0 : most);)
+        most = fmin(most, gcs_step_used_bytes(history, &history->steps[i]));
+    return fmax(most, 0);
+}
+
 /* The middle of the log, by count of steps. */
 static void choose_window(Fit *fit) {
     const GcsHistory *history = fit->history;
@@ -136,7 +144,8 @@ static void choose_window(Fit *fit) {
 }
 
 void gcs_lifetimes_fit(const GcsHistory *history, const GcsHeapConfig *config, GcsShape shapes[GCS_LIVES_COUNT]) {
-    Fit fit = {.history = history, .config = config, .startup_guess = guess_startup(history)};
+    Fit fit = {.history = history, .config = config, .most_startup_bytes = most_startup_bytes(history)};
+    fit.startup_guess = fmin(guess_startup(history), fit.most_startup_bytes);
     choose_window(&fit);
     GcsVertex best = gcs_simplex_minimise(loss_at, &fit, PRIOR_CENTRES, SEARCH_STEPS, ITERATIONS);
     double start[AXES];

@@ -3,6 +3,7 @@
 #include "analysis/gc/timeline.h"
 
 static const double MOST_CORRECTION = 2, MOST_PAUSE_CORRECTION = 3;
+static const double LEAST_OWN_SHARE = 0.75; /* of the logged run, that its own replay must get through */
 static const double COUNT_CORRECTION_REACH = 0.1;
 /* A run may take this many times the logged pauses, so that flags that thrash fail quickly. */
 enum { PAUSE_ALLOWANCE = 200, LEAST_PAUSE_LIMIT = 100000, MOST_PAUSE_LIMIT = 20000000 };
@@ -102,6 +103,13 @@ static bool is_ruled_out(const GcsReplay *replay, GcsLives lives) {
 static bool predict_likely(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink, GcsPrediction *prediction,
                            GError **error) {
     *prediction = (GcsPrediction){0};
+    double own_share = replay->variants[GCS_LIVES_LIKELY].replayed.reached_share;
+    if (own_share < LEAST_OWN_SHARE && (gcs_jvm_flags_count(what_if->changes) || load_of(what_if) != 1))
+        return gcs_fail(
+            error, GCS_ERROR_LACKING,
+            "check the run's own flags in --flags; 'gcsift replay' without --with shows the replay",
+            "cannot predict from '%s': under the run's own flags the model fails after %.0f%% of it, and the JVM did not",
+            replay->run->info.name, 100 * own_share);
     g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_dup(replay->setup.flags);
     gcs_jvm_flags_merge(flags, what_if->changes);
     GcsOutcome outcome;

@@ -16,12 +16,16 @@ typedef struct {
     double first_heap, least_heap, most_heap, first_young, least_young, most_young, most_old;
     double survivor_ratio, max_threshold;
     bool prints_threshold, has_steady_survivors;
-    size_t young_pauses;
+    size_t young_pauses, pauses_with_survivors;
+    bool starts_cycles_on_request;
 } Evidence;
 
 bool gcs_run_begins_at_launch(const GcsRun *run) {
     if (run->is_narrowed && run->pause_count) return run->pauses[0].gc_id == 0;
-    return run->info.from_launch || (run->info.format == GCS_LOG_SIMULATED && run->info.has_header);
+    if (run->info.format == GCS_LOG_SIMULATED) return run->info.has_header;
+    /* Old JDKs write no header, but only a new JVM has never promoted anything. */
+    return run->info.from_launch ||
+           (run->pause_count && isnan(run->pauses[0].gc_id) && run->pauses[0].space[GCS_SPACE_OLD].before == 0);
 }
 
 double gcs_logged_survivor_capacity(const GcsRun *run, size_t index) {
@@ -78,6 +82,9 @@ static Evidence gather(GcsSetup *setup, const GcsRun *run) {
         const GcsPause *pause = &run->pauses[i];
         if (!gcs_pause_evacuates(pause)) continue;
         evidence.young_pauses++;
+        evidence.pauses_with_survivors += !(pause->space[GCS_SPACE_SURVIVOR].after == 0);
+        evidence.starts_cycles_on_request |=
+            pause->cause_id == GCS_CAUSE_SYSTEM_GC && (pause->marks & GCS_MARK_CONCURRENT_START);
         evidence.max_threshold = fmax(evidence.max_threshold, pause->max_tenuring_threshold);
         evidence.prints_threshold |= !isnan(pause->tenuring_threshold);
         gcs_samples_add(capacities, pause->space[GCS_SPACE_YOUNG].capacity);
@@ -90,6 +97,7 @@ static Evidence gather(GcsSetup *setup, const GcsRun *run) {
     evidence.survivor_ratio = fmax(gcs_samples_percentile(ratios, evidence.is_g1 ? 70 : 50, 8), 1);
     evidence.has_steady_survivors =
         gcs_samples_percentile(capacities, 0, 0) == gcs_samples_percentile(capacities, 100, 1);
+    if (!evidence.pauses_with_survivors && isnan(evidence.max_threshold)) evidence.max_threshold = 0;
     gather_sizes(&evidence);
     return evidence;
 }
@@ -170,7 +178,10 @@ static bool infer_heap(const Evidence *evidence, GError **error) {
     if (info->heap_initial_bytes > 0) initial = info->heap_initial_bytes;
     if (initial > (1 - SIZE_TOLERANCE) * (double)setup->config.max_heap_bytes)
         initial = (double)setup->config.max_heap_bytes;
-    if (differs(initial, setup->config.initial_heap_bytes)) infer_bytes(evidence, "InitialHeapSize", initial);
+    /* -Xms sets the minimum too, which the JVM otherwise leaves at a few megabytes. */
+    bool was_set = info->heap_min_bytes == initial && differs(initial, setup->config.min_heap_bytes);
+    if (was_set || differs(initial, setup->config.initial_heap_bytes))
+        infer_bytes(evidence, "InitialHeapSize", initial);
     return configure(setup, error);
 }
 
@@ -214,13 +225,17 @@ static void infer_generations(const Evidence *evidence) {
 
 static void infer_cms(const Evidence *evidence) {
     g_autoptr(GArray) percents = gcs_samples_new();
+    g_autoptr(GArray) usual_percents = gcs_samples_new();
     for (size_t i = 0; i < evidence->run->pause_count; i++) {
         const GcsPause *pause = &evidence->run->pauses[i];
         const GcsOccupancy *old = &pause->space[GCS_SPACE_OLD];
         if (pause->kind == GCS_PAUSE_INITIAL_MARK) gcs_samples_add(percents, 100 * old->before / old->capacity);
+        if (pause->kind == GCS_PAUSE_YOUNG) gcs_samples_add(usual_percents, 100 * old->before / old->capacity);
     }
     double percent = gcs_samples_percentile(percents, 30, NAN);
     bool is_regular = percents->len >= 3 && gcs_samples_percentile(percents, 70, NAN) - percent < 10;
+    /* When old is often about as full without a cycle starting, something else starts them. */
+    is_regular &= gcs_samples_median(usual_percents, NAN) < floor(percent) - 2;
     if (!is_regular || is_stated(evidence, "UseConcMarkSweepGC") ||
         percent > evidence->setup->config.cms.initiating_percent - 5)
         return;
@@ -232,8 +247,13 @@ static void infer_g1(const Evidence *evidence) {
     const GcsHeapConfig *config = &evidence->setup->config;
     double region = evidence->run->info.region_bytes;
     if (region > 0 && differs(region, config->g1.region_bytes)) infer_bytes(evidence, "G1HeapRegionSize", region);
-    if (!(region > 0) || evidence->young_pauses < PAUSES_TO_TRUST_A_CONSTANT || is_stated(evidence, "UseG1GC")) return;
-    if (fabs(log(evidence->survivor_ratio / config->survivor_ratio)) > log(1.5))
+    if (evidence->starts_cycles_on_request && !config->explicit_gc_concurrent)
+        infer_switch(evidence, "ExplicitGCInvokesConcurrent", true);
+    /* Left to itself, G1 starts small and grows. */
+    bool is_enough = evidence->young_pauses >= PAUSES_TO_TRUST_A_CONSTANT || gcs_run_begins_at_launch(evidence->run);
+    if (!(region > 0) || !is_enough || is_stated(evidence, "UseG1GC")) return;
+    if (evidence->young_pauses >= PAUSES_TO_TRUST_A_CONSTANT &&
+        fabs(log(evidence->survivor_ratio / config->survivor_ratio)) > log(1.5))
         infer_number(evidence->setup, "SurvivorRatio", fmin(evidence->survivor_ratio, MOST_RATIO));
     if (!evidence->has_steady_survivors) return;
     /* A young generation that never changes was set by hand, unless it rests at one of G1's own bounds. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const double LEAST_OWN_SHARE = 0.2; /* of a step, past the start-up data, for it to have a weight of its own */
-static const double UNSEEN_FIRST_AGE_SHARE = 0.6, RECENT_DECAY = 0.7;
+static const double UNSEEN_FIRST_AGE_SHARE = 0.6, RECENT_DECAY = 0.7, UNSEEN_SPLIT_GAIN = 0.3;
 enum { OLDEST = GCS_AGE_SLOTS - 1, UNSEEN_AGES = 3 };
 
 /* What the survivor space holds of one step's allocation: `scale` times the sum of the parts. */
@@ -23,7 +23,8 @@ typedef struct {
     GcsLifetime fixed;
     Cohort cohorts[OLDEST + 2]; /* by age */
     int oldest;
-    double weight, raw_weight, raw_length;      /* of the last step that had its own; NaN before there is one */
+    double weight, raw_weight, raw_length; /* of the last step that had its own; NaN before there is one */
+    double steady_weight;
     double overflowed_bytes, overflowed_length; /* long-lived data and allocation of recent steps that overflowed */
     GcsMisfit misfit;
 } Walk;
@@ -171,14 +172,24 @@ static void take_step(Walk *walk, const GcsStep *step) {
         take_weight(walk, solve_weight(walk, &newest, born), step);
     else if (walk->overflowed_length > 0) /* a mixed pause hides how much overflowed */
         walk->weight = walk->overflowed_bytes / walk->overflowed_length;
-    add_long_lived(walk, &newest, fmax(walk->weight, 1e-9));
+    /* Without an age table an error in one step's share of the survivors comes back reversed in the next. */
+    bool is_split_unseen = !step->ages && kept > 0 && !isnan(walk->steady_weight);
+    walk->steady_weight =
+        is_split_unseen ? walk->steady_weight + UNSEEN_SPLIT_GAIN * (walk->weight - walk->steady_weight) : walk->weight;
+    add_long_lived(walk, &newest, fmax(walk->steady_weight, 1e-9));
     grow_older(walk, newest, oldest_kept);
     match_survivors(walk, step);
 }
 
 GcsMisfit gcs_survival_walk(const GcsHistory *history, const GcsHeapConfig *config, const GcsShape *shape, size_t first,
                             size_t count, double *weights) {
-    Walk walk = {history, config, shape, {GCS_LIFE_FIXED, 1, shape->long_mean}, .weight = NAN, .raw_weight = NAN};
+    Walk walk = {history,
+                 config,
+                 shape,
+                 {GCS_LIFE_FIXED, 1, shape->long_mean},
+                 .weight = NAN,
+                 .raw_weight = NAN,
+                 .steady_weight = NAN};
     bool lacks_past = first > 0;
     for (size_t i = 0; i < count; i++) {
         const GcsStep *step = &history->steps[first + i];
