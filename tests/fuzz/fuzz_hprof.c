@@ -12,6 +12,29 @@
 #include "parsers/hprof/hprof.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t count, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t count, size_t room, unsigned seed);
+
+/* The next place from `at` that could hold an 8-byte id, or `end`. */
+static size_t find_id(const uint8_t *bytes, size_t at, size_t end) {
+    while (at < end && (bytes[at] || bytes[at + 1] || !(bytes[at + 2] | bytes[at + 3] | bytes[at + 4]) ||
+                        !bytes[at + 5] || bytes[at + 7] % 8))
+        at++;
+    return at;
+}
+
+/* Flipped bits mostly make ids dangle. Copying one id over another gives the well-formed nonsense that reaches the
+ * analyses: a thread that is an array, a string whose value is a map. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t count, size_t room, unsigned seed) {
+    if (seed % 2 || count < 16) return LLVMFuzzerMutate(bytes, count, room);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    size_t end = count - 8;
+    for (int left = 1 << g_rand_int_range(random, 0, 8); left; left--) {
+        size_t from = find_id(bytes, g_rand_int(random) % end, end), to = find_id(bytes, g_rand_int(random) % end, end);
+        if (memcmp(bytes + from, bytes + to, 4) == 0) memmove(bytes + to, bytes + from, 8);
+    }
+    return count;
+}
 
 static void drill_down(GcsNode *root, GcsHeap *heap, GcsValueReader reader, size_t choice) {
     g_autofree bool *classes = g_new0(bool, heap->class_count);
