@@ -116,7 +116,7 @@ void gcs_piece_note_header(GcsAssembly *assembly, GcsLogFormat format);
 void gcs_piece_note_time(GcsAssembly *assembly);
 void gcs_piece_note_id(GcsAssembly *assembly);
 void gcs_piece_set_collector(GcsAssembly *assembly, GcsCollector collector);
-void gcs_piece_set_flags(GcsAssembly *assembly, const char *flags);
+void gcs_piece_set_flags(GcsAssembly *assembly, const char *text);
 void gcs_piece_set_version(GcsAssembly *assembly, const char *version, size_t length);
 /* Learns what the rule proves about the JVM, and reads the match. */
 void gcs_apply(GcsAssembly *assembly, const GcsMatch *match);

@@ -5,17 +5,18 @@
 
 enum { MAX_GROUPS = 16, BYTE_VALUES = 256 };
 
-typedef struct Entry {
+typedef struct {
     const GcsRule *rule;
     size_t literal_length;
     pcre2_code *code;
     bool is_jit;
-    struct Entry *next;
 } Entry;
 
+typedef Entry **Candidates;
+
 struct GcsGrammarIndex {
-    Entry *first[BYTE_VALUES];
-    bool starts[BYTE_VALUES];
+    /* By a text's first two bytes: the rules that it may match, ending with NULL. Filled as texts come. */
+    Candidates *candidates[BYTE_VALUES];
     pcre2_match_data *data;
     Entry entries[];
 };
@@ -24,17 +25,28 @@ static GcsGrammarIndex *index_of(GcsGrammar *grammar) {
     if (grammar->index) return grammar->index;
     GcsGrammarIndex *index = grammar->index = g_malloc0(sizeof *index + grammar->count * sizeof(Entry));
     index->data = pcre2_match_data_create(MAX_GROUPS, NULL);
-    for (size_t i = grammar->count; i-- > 0;) {
-        const GcsRule *rule = &grammar->rules[i];
-        guchar first = (guchar)*rule->literal;
-        index->entries[i] = (Entry){rule, strlen(rule->literal), .next = index->first[first]};
-        index->first[first] = &index->entries[i];
-        index->starts[first] = true;
-    }
+    for (size_t i = 0; i < grammar->count; i++)
+        index->entries[i] = (Entry){&grammar->rules[i], strlen(grammar->rules[i].literal)};
     return index;
 }
 
-const bool *gcs_grammar_starts(GcsGrammar *grammar) { return index_of(grammar)->starts; }
+static Candidates list_candidates(GcsGrammar *grammar, const char *text) {
+    GPtrArray *list = g_ptr_array_new();
+    for (int is_fallback = 0; is_fallback < 2; is_fallback++)
+        for (Entry *entry = grammar->index->entries; entry < grammar->index->entries + grammar->count; entry++)
+            if ((entry->literal_length == 0) == is_fallback &&
+                strncmp(entry->rule->literal, text, MIN(entry->literal_length, 2)) == 0)
+                g_ptr_array_add(list, entry);
+    g_ptr_array_add(list, NULL);
+    return (Entry **)g_ptr_array_free(list, FALSE);
+}
+
+static Candidates candidates_for(GcsGrammar *grammar, const char *text) {
+    Candidates **by_second = &index_of(grammar)->candidates[(guchar)text[0]];
+    if (!*by_second) *by_second = g_new0(Candidates, BYTE_VALUES);
+    Candidates *list = &(*by_second)[(guchar)text[1]];
+    return *list ? *list : (*list = list_candidates(grammar, text));
+}
 
 static void compile(Entry *entry) {
     int failure = 0;
@@ -45,29 +57,26 @@ static void compile(Entry *entry) {
     entry->is_jit = pcre2_jit_compile(entry->code, PCRE2_JIT_COMPLETE) == 0;
 }
 
-static bool match_among(GcsGrammarIndex *index, Entry *entry, const char *text, size_t length, GcsMatch *match) {
-    for (; entry; entry = entry->next) {
+bool gcs_grammar_match(GcsGrammar *grammar, const char *text, size_t length, GcsMatch *match) {
+    if (!length) return false;
+    for (Entry **next = candidates_for(grammar, text); *next; next++) {
+        GcsGrammarIndex *index = grammar->index;
+        Entry *entry = *next;
+        size_t same = entry->literal_length;
         const char *literal = entry->rule->literal;
-        size_t same = 0;
-        while (literal[same] && literal[same] == text[same]) same++;
-        if (same < entry->literal_length || same > length) continue;
+        if (same > length || (same > 2 && (literal[same - 1] != text[same - 1] || memcmp(literal, text, same) != 0)))
+            continue;
         *match = (GcsMatch){entry->rule, text, text + same, NULL, 0};
         if (!entry->rule->pattern) return true;
         if (!entry->code) compile(entry);
-        match->group_count =
-            (entry->is_jit ? pcre2_jit_match : pcre2_match)(entry->code, (PCRE2_SPTR)text, length, same, 0, index->data, NULL);
+        match->group_count = (entry->is_jit ? pcre2_jit_match : pcre2_match)(entry->code, (PCRE2_SPTR)text, length,
+                                                                             same, 0, index->data, NULL);
         if (match->group_count <= 0) continue;
         match->groups = pcre2_get_ovector_pointer(index->data);
         match->end = text + match->groups[1];
         return true;
     }
     return false;
-}
-
-bool gcs_grammar_match(GcsGrammar *grammar, const char *text, size_t length, GcsMatch *match) {
-    GcsGrammarIndex *index = index_of(grammar);
-    return length && (match_among(index, index->first[(guchar)*text], text, length, match) ||
-                      match_among(index, index->first[0], text, length, match));
 }
 
 const char *gcs_match_start(const GcsMatch *match, int group) {

@@ -53,8 +53,6 @@ typedef struct {
 
 /* `match` holds until the grammar's next match. */
 bool gcs_grammar_match(GcsGrammar *grammar, const char *text, size_t length, GcsMatch *match);
-/* Whether some rule's literal starts with `first`: a flag for each byte. */
-const bool *gcs_grammar_starts(GcsGrammar *grammar);
 
 /* Groups count from 1. One that did not take part gives NULL or NaN. */
 const char *gcs_match_start(const GcsMatch *match, int group);

@@ -177,8 +177,17 @@ static const char *read_word(GcsAssembly *assembly, const char *text, const char
     return after;
 }
 
+/* Half of a G1 log says what each worker did, as in "[Object Copy (ms): Min: 0.1, Avg: ...]". */
+static bool is_worker_line(const GcsAssembly *assembly, const char *text, const char *end) {
+    if (!assembly->indent || *text != '[' || !assembly->piece.holds_pause || assembly->piece.depth || end[-1] != ']')
+        return false;
+    const char *colon = memchr(text, ':', (size_t)(end - text));
+    return colon && g_str_has_prefix(colon, ": Min: ") && !memchr(colon, '[', (size_t)(end - colon));
+}
+
 bool gcs_read_legacy(GcsAssembly *assembly, const char *text, size_t length) {
-    const char *end = text + length, *next = text + strspn(text, " \t");
+    const char *end = text + length, *next = text;
+    while (*next == ' ' || *next == '\t') next++;
     bool has_token = false, is_stray = false;
     assembly->indent = (int)(next - text);
     assembly->has_own_stamp = false;
@@ -186,6 +195,7 @@ bool gcs_read_legacy(GcsAssembly *assembly, const char *text, size_t length) {
     if (*next == '}') assembly->piece.summary = GCS_SUMMARY_NONE;
     const char *after =
         *next == '[' ? NULL : gcs_read_heap_summary(assembly, GCS_LOG_LEGACY, next, (size_t)(end - next));
+    if (!after && is_worker_line(assembly, next, end)) after = end;
     if (after) next = after, has_token = true;
     while (next < end) {
         after = NULL;
