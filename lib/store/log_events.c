@@ -6,10 +6,12 @@
 
 #define NUMBER(Type, member) GCS_MEMBER(NUMBER, Type, member)
 #define TEXT(Type, member) GCS_MEMBER(TEXT, Type, member)
+// NOLINTBEGIN(bugprone-macro-parentheses): a member cannot stand in parentheses
 #define SIZES(name, Type, member)                                                                                      \
     GCS_MEMBER_AS(name "_before", NUMBER, Type, member.before),                                                        \
         GCS_MEMBER_AS(name "_after", NUMBER, Type, member.after),                                                      \
-        GCS_MEMBER_AS(name "_capacity", NUMBER, Type, member.capacity) // NOLINT(bugprone-macro-parentheses)
+        GCS_MEMBER_AS(name "_capacity", NUMBER, Type, member.capacity)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 static const GcsMember place_fields[] = {

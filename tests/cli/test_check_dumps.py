@@ -75,7 +75,7 @@ def test_a_truncated_dump_cannot_pass(tmp_path, healthy):
 
 def test_each_check_finds_its_own_input(tmp_path, healthy):
     policy = SESSIONS + "\nlimits: {full_gc_count: {max: 0}}\nforbid: [explicit-gc, listener]\n" \
-                        "sql: {books: {query: SELECT count(*) FROM objects WHERE class_name = 'Guarded$Book', min: 100}}"
+                        "sql: [{query: SELECT count(*) FROM objects WHERE class_name = 'Guarded$Book', min: 100}]"
     assert len(checks(tmp_path, policy, write_log(tmp_path / "gc.log"), healthy)) == 5
     assert "no GC log" in check(tmp_path, policy, healthy, status=3).stderr
 

@@ -35,7 +35,8 @@ def plain(tmp_path):
 
 
 def ingest(db, *words):
-    return [(run["run_id"], run["is_new"], run["added_pauses"]) for run in gcsift_json("ingest", *words, "--db", db)["runs"]]
+    runs = gcsift_json("ingest", *words, "--db", db)["runs"]
+    return [(run["run_id"], run["is_new"], run["added_pauses"]) for run in runs]
 
 
 def test_a_log_that_has_grown_adds_what_is_new_and_keeps_its_labels(tmp_path, db, plain):
@@ -86,8 +87,8 @@ def test_a_missing_file_is_a_gap_until_it_arrives(tmp_path, db, plain):
     assert ingest(db, files[2], files[0]) == [(1, True, 70)]
     (start_s, duration_s, missing, file), = sql("SELECT uptime_s, duration_s, missing_collections, file FROM gaps", db)
     assert (round(start_s), round(duration_s), missing, file) == (61, 31, 30, str(files[2]))
-    rates = [gcsift_json("export", "metrics", each)[0]["allocation_bytes_per_s"] for each in (db, tmp_path / "whole.log")]
-    assert rates[0] == pytest.approx(rates[1], rel=0.02)
+    gapped, whole = (gcsift_json("export", "metrics", each)[0] for each in (db, tmp_path / "whole.log"))
+    assert gapped["allocation_bytes_per_s"] == pytest.approx(whole["allocation_bytes_per_s"], rel=0.02)
     assert ingest(db, files[1]) == [(1, False, 30)]
     assert sql(SHAPE, db) == [(1, 100, 0)]
 
@@ -117,8 +118,9 @@ def test_a_log_without_stamps_counts_once(tmp_path, db):
 
 def write_dated(path, hours, pauses=60):
     """A pause each minute, from each of `hours` on, by a new JVM, in a zone two hours ahead of UTC."""
-    path.write_text("".join(f"[2026-01-05T{hour:02}:{i:02}:30.000+0200][{60 * i + 30}.000s][info][gc] GC({i}) Pause Young "
-                            f"(Allocation Failure) 70M->5M(247M) 0.000ms\n" for hour in hours for i in range(pauses)))
+    path.write_text("".join(f"[2026-01-05T{hour:02}:{i:02}:30.000+0200][{60 * i + 30}.000s][info][gc] GC({i}) "
+                            "Pause Young (Allocation Failure) 70M->5M(247M) 0.000ms\n"
+                            for hour in hours for i in range(pauses)))
     return path
 
 

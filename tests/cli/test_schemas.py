@@ -23,7 +23,8 @@ CALLS = [
     *(["histogram", SHOP_DUMP, "--by", by] for by in ("class", "package", "loader", "field")),
     ["ingest", SHOP_LOG, SHOP_DUMP, "--db", "new.db"],
     ["inspect", SHOP_DUMP, "Shop$Session"], ["inspect", SHOP_DUMP, "java.lang.String", "--show-values"],
-    ["leaks", SHOP_DUMP], ["paths", SHOP_DUMP, "Shop$Session"], ["paths", SHOP_DUMP, "java.lang.Runtime.currentRuntime"],
+    ["leaks", SHOP_DUMP], ["paths", SHOP_DUMP, "Shop$Session"],
+    ["paths", SHOP_DUMP, "java.lang.Runtime.currentRuntime"],
     ["reclaim", SHOP_DUMP], ["reclaim", SHOP_DUMP, "--cut", "java.util.HashMap.table", "--clear-soft"],
     ["replay", SERIAL], ["replay", SHOP_LOG, "--with", "-Xmx256m"],
     ["report", SHOP_LOG, SHOP_DUMP], ["report", SERIAL, ZGC, FIXTURES / "logs" / "8-cms.log.gz"],
@@ -56,8 +57,9 @@ def test_a_saved_baseline_and_the_policies_fit_their_schemas(tmp_path):
         validator("policy").validate(yaml.safe_load(policy))
 
 
-@pytest.mark.parametrize("policy", ["limts: {}", "warmup: 5s", "limits: {pause_p99: {max: 1}}", "limits: {pause_count: 5}",
-                                    "regressions: {allocated_bytes: 10}", "classes: {a.B: {max: 0}}"])
+@pytest.mark.parametrize("policy", [
+    "limts: {}", "warmup: 5s", "limits: {pause_p99: {max: 1}}", "limits: {pause_count: 5}",
+    "regressions: {allocated_bytes: 10}", "classes: {a.B: {max: 0}}"])
 def test_the_schema_and_the_program_refuse_the_same_policies(tmp_path, policy):
     assert not validator("policy").is_valid(yaml.safe_load(policy))
     check(tmp_path, policy, "--baseline", SHOP_LOG, SHOP_LOG, status=2)
