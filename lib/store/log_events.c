@@ -74,9 +74,12 @@ typedef struct {
     GcsPhase phases[GCS_MAX_PHASES];
 } PhaseList;
 
+enum { MAX_COLUMNS = 64 };
+
 struct GcsEventRows {
     GcsLogDb *db;
     sqlite3_stmt *inserts[GCS_EVENT_TYPE_COUNT], *selects[GCS_EVENT_TYPE_COUNT];
+    double bound[GCS_EVENT_TYPE_COUNT][MAX_COLUMNS];
     GString *buffers[DETAIL_COUNT];
     int64_t file_id; /* of the last event, and its name */
     char *file;
@@ -194,13 +197,15 @@ void gcs_event_rows_insert(GcsEventRows *rows, int64_t id, const GcsEvent *event
     if (!rows->inserts[type]) {
         g_autofree char *columns = dup_columns(type), *sql = gcs_dup_insert(tables[type].name, columns);
         rows->inserts[type] = gcs_log_db_bind(rows->db, sql, NULL, 0);
+        for (int i = 0; i < MAX_COLUMNS; i++) rows->bound[type][i] = INFINITY;
     }
     if (g_strcmp0(event->file, rows->file) != 0)
         remember_file(rows, event->file ? gcs_log_db_text_id(rows->db, event->file) : 0, event->file);
     sqlite3_stmt *insert = rows->inserts[type];
     sqlite3_bind_int64(insert, 1, id);
     sqlite3_bind_int64(insert, 2, rows->file_id);
-    int next = gcs_members_bind(insert, gcs_members_bind(insert, 3, place_fields, event), tables[type].fields, event);
+    int next = gcs_members_bind(insert, 3, place_fields, event, rows->bound[type]);
+    next = gcs_members_bind(insert, next, tables[type].fields, event, rows->bound[type]);
     bind_details(rows, insert, next, event);
     gcs_log_db_step(rows->db, insert);
 }

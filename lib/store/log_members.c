@@ -17,11 +17,20 @@ char *gcs_dup_insert(const char *table, const char *columns) {
     return g_string_free(g_string_append_c(sql, ')'), FALSE);
 }
 
-int gcs_members_bind(sqlite3_stmt *statement, int index, const GcsMember *fields, const void *record) {
+static void bind_number(sqlite3_stmt *statement, int index, double number, double *bound) {
+    if (bound && (bound[index] == number || (isnan(bound[index]) && isnan(number)))) return;
+    if (bound) bound[index] = number;
+    if (fabs(number) < MAX_EXACT && number == (double)(int64_t)number)
+        sqlite3_bind_int64(statement, index, (int64_t)number);
+    else
+        sqlite3_bind_double(statement, index, number);
+}
+
+int gcs_members_bind(sqlite3_stmt *statement, int index, const GcsMember *fields, const void *record, double *bound) {
     for (; fields->column; fields++, index++) {
         const void *member = (const char *)record + fields->offset;
         switch (fields->kind) {
-        case GCS_MEMBER_NUMBER: sqlite3_bind_double(statement, index, *(const double *)member); break;
+        case GCS_MEMBER_NUMBER: bind_number(statement, index, *(const double *)member, bound); break;
         case GCS_MEMBER_INT64: sqlite3_bind_int64(statement, index, *(const int64_t *)member); break;
         case GCS_MEMBER_UINT32: sqlite3_bind_int64(statement, index, *(const uint32_t *)member); break;
         case GCS_MEMBER_BOOL: sqlite3_bind_int(statement, index, *(const bool *)member); break;

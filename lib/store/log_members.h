@@ -31,8 +31,9 @@ void gcs_members_append_columns(GString *sql, const GcsMember *fields);
 /* "INSERT OR REPLACE INTO table (columns) VALUES (?, ...)". */
 char *gcs_dup_insert(const char *table, const char *columns);
 
-/* Each starts at parameter or column `index` and gives the next one. Texts are borrowed both ways. */
-int gcs_members_bind(sqlite3_stmt *statement, int index, const GcsMember *fields, const void *record);
+/* Each starts at parameter or column `index` and gives the next one. Texts are borrowed both ways.
+ * `bound` is NULL, or has the number that each parameter holds: most repeat from row to row, and need no binding. */
+int gcs_members_bind(sqlite3_stmt *statement, int index, const GcsMember *fields, const void *record, double *bound);
 int gcs_members_read(GcsLogDb *db, sqlite3_stmt *row, int index, const GcsMember *fields, void *record);
 
 double gcs_column_number(sqlite3_stmt *row, int column);

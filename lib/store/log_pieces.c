@@ -105,7 +105,7 @@ void gcs_stored_piece_save(GcsLogDb *db, const GcsStoredPiece *piece) {
     g_autofree char *sql = gcs_dup_insert("_piece", columns->str);
     sqlite3_stmt *insert = GCS_LOG_QUERY(db, sql, piece->id, piece->run_id, piece->first_line, piece->is_seamless);
     gcs_bind_numbers(insert, 5, sizes, piece->info.has_exit ? (const double *)piece->info.exit : NULL, EXIT_NUMBERS);
-    gcs_members_bind(insert, 6, info_fields, &piece->info);
+    gcs_members_bind(insert, 6, info_fields, &piece->info, NULL);
     gcs_log_db_step(db, insert);
 
     delete_opening(db, piece->id);

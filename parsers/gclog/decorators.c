@@ -32,37 +32,41 @@ static GcsTagKind judge_tags(const char *tags, size_t length) {
     return length > 3 && memcmp(tags, "gc,", 3) == 0 ? GCS_TAGS_DETAIL : GCS_TAGS_FOREIGN;
 }
 
-static bool read_level(const char *word, size_t length, GcsDecorators *line) {
-    if (length == 4) return memcmp(word, "info", 4) == 0;
-    if (length == 7) return memcmp(word, "warning", 7) == 0;
-    if (length != 5) return false;
-    if (memcmp(word, "debug", 5) == 0 || memcmp(word, "trace", 5) == 0) return line->is_detail = true;
-    return memcmp(word, "error", 5) == 0;
+static void judge_word(const char *text, size_t padded_length, GcsDecoratorWord *word) {
+    static const char *const levels[] = {"info", "warning", "error", "debug", "trace"};
+    enum { FIRST_DETAIL_LEVEL = 3 };
+    size_t length = strcspn(text, " []");
+    *word = (GcsDecoratorWord){.padded_length = padded_length, .length = length, .tag_kind = judge_tags(text, length)};
+    word->is_valid = length + strspn(text + length, " ") == padded_length;
+    memcpy(word->text, text, MIN(padded_length, sizeof word->text));
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
+        if (strlen(levels[i]) != length || memcmp(levels[i], text, length) != 0) continue;
+        word->is_level = true;
+        word->is_detail = i >= FIRST_DETAIL_LEVEL;
+    }
 }
 
 /* A level, tags or a host's name. */
-static const char *read_word(const char *word, GcsDecoratorCache *cache, GcsDecorators *line, bool *has_level) {
-    const char *end = word;
-    uint32_t hash = 1;
-    while (*end > ' ' && *end != ']' && *end != '[' && end - word < MAX_DECORATOR_BYTES)
-        hash = 33 * hash + (guchar)*end++;
-    size_t length = (size_t)(end - word);
-    if (!*has_level && read_level(word, length, line)) {
+static const char *read_word(const char *text, GcsDecoratorCache *cache, GcsDecorators *line, bool *has_level) {
+    const char *end = strchr(text, ']');
+    size_t length = end ? (size_t)(end - text) : 0;
+    if (!length || length > MAX_DECORATOR_BYTES) return NULL;
+    const guchar *bytes = (const guchar *)text;
+    size_t hash =
+        length + 3 * bytes[length / 4] + 11 * bytes[MIN(3, length)] + 29 * bytes[length / 2] + 7 * bytes[length - 1];
+    GcsDecoratorWord *word = &cache->words[hash % G_N_ELEMENTS(cache->words)];
+    if (word->padded_length != length || length > sizeof word->text || memcmp(word->text, text, length) != 0)
+        judge_word(text, length, word);
+    if (word->is_level && !*has_level) {
         *has_level = line->is_decorated = true;
-        return end;
-    }
-    guint8 slot = (guint8)(hash ^ (hash >> 8));
-    if (cache->tags[slot].hash != hash) {
-        cache->tags[slot].hash = hash;
-        cache->tags[slot].kind = judge_tags(word, length);
-    }
-    if (cache->tags[slot].kind != GCS_TAGS_FOREIGN || *has_level) {
+        line->is_detail = word->is_detail;
+    } else if (word->tag_kind != GCS_TAGS_FOREIGN || *has_level) {
         line->is_decorated = true;
-        line->tags = word;
-        line->tags_length = length;
-        line->tag_kind = cache->tags[slot].kind;
+        line->tags = text;
+        line->tags_length = word->length;
+        line->tag_kind = word->tag_kind;
     }
-    return end;
+    return word->is_valid ? end : NULL;
 }
 
 /* A time, a process's id or a thread's. */
@@ -101,8 +105,8 @@ static const char *read_decorators(const char *text, GcsDecoratorCache *cache, G
     for (int count = 0; *text == '[' && count < MAX_DECORATORS; count++) {
         const char *end = gcs_is_digit(text[1]) ? read_figure(text + 1, cache, line, &first_id) : NULL;
         if (!end) end = read_word(text + 1, cache, line, &has_level);
-        while (*end == ' ') end++;
-        if (*end != ']') return NULL;
+        while (end && *end == ' ') end++;
+        if (!end || *end != ']') return NULL;
         text = end + 1;
     }
     return text + (*text == ' ');

@@ -18,8 +18,8 @@ typedef struct {
     size_t length;       /* and without blanks at its end */
     bool is_decorated, is_detail;
     double uptime_s, epoch_ms, gc_id;
-    double nanos_s;  /* a lone count of nanoseconds, which may be uptime or the machine's clock */
-    uint32_t pid;    /* 0 unless it can be told from a thread's id */
+    double nanos_s; /* a lone count of nanoseconds, which may be uptime or the machine's clock */
+    uint32_t pid;   /* 0 unless it can be told from a thread's id */
     const char *tags;
     size_t tags_length;
     GcsTagKind tag_kind;
@@ -27,13 +27,17 @@ typedef struct {
     int indent;
 } GcsDecorators;
 
-/* Start with zeros. Lines repeat their tags, so each set is judged once. */
+typedef struct {
+    char text[32];
+    size_t padded_length, length;
+    GcsTagKind tag_kind;
+    bool is_valid, is_level, is_detail;
+} GcsDecoratorWord;
+
+/* Start with zeros. Lines repeat their levels and tags, so each is judged once. */
 typedef struct {
     GcsDateCache dates;
-    struct {
-        uint32_t hash;
-        GcsTagKind kind;
-    } tags[256];
+    GcsDecoratorWord words[256];
 } GcsDecoratorCache;
 
 /* A line that has none gives its whole text as the message. */
