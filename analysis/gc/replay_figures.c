@@ -2,7 +2,7 @@
 
 #include "lib/base/stats.h"
 
-static const double NEW_RATIO_WEIGHT = 0.4;
+static const double NEW_RATIO_WEIGHT = 0.4, USED_REGION_SHARE = 0.98;
 
 const GcsFigureName gcs_figure_names[GCS_FIGURE_COUNT] = {
     [GCS_FIGURE_YOUNG_COUNT] = {"young_count", "Young collections", GCS_VALUE_COUNT},
@@ -44,8 +44,8 @@ double gcs_pause_survivor_bytes(const GcsPause *pause, double region_bytes) {
     }
     const GcsOccupancy *survivor = &pause->space[GCS_SPACE_SURVIVOR];
     if (!(region_bytes > 0 && survivor->after > 0)) return survivor->after;
-    /* The last region is half full on average, but one that reaches the limit has most often been filled. */
-    return fmax(survivor->after - region_bytes * (survivor->after >= survivor->capacity ? 0.2 : 0.5), 0);
+    /* The last region is half full on average, and copying buffers leave a little of the others unused. */
+    return fmax(USED_REGION_SHARE * (survivor->after - region_bytes / 2), 0);
 }
 
 static void count_evacuation(GcsTally *tally, const GcsPause *pause) {
@@ -54,13 +54,15 @@ static void count_evacuation(GcsTally *tally, const GcsPause *pause) {
     if (isnan(promoted))
         promoted = tally->promotion_ratio * eden;
     else if (isfinite(ratio))
-        tally->promotion_ratio += (sum[GCS_FIGURE_YOUNG_COUNT] > 0 ? NEW_RATIO_WEIGHT : 1) * (ratio - tally->promotion_ratio);
+        tally->promotion_ratio +=
+            (sum[GCS_FIGURE_YOUNG_COUNT] > 0 ? NEW_RATIO_WEIGHT : 1) * (ratio - tally->promotion_ratio);
     /* In a sum it does not matter which pause a table belongs to. */
     GcsPause unshifted = *pause;
     unshifted.marks &= ~(uint32_t)GCS_MARK_AGES_ARE_PREVIOUS;
     sum[GCS_FIGURE_YOUNG_COUNT]++;
     sum[GCS_FIGURE_PROMOTED_BYTES] += fmax(promoted, 0);
-    sum[GCS_FIGURE_COPIED_BYTES] += fmax(promoted, 0) + fmax(gcs_pause_survivor_bytes(&unshifted, tally->region_bytes), 0);
+    sum[GCS_FIGURE_COPIED_BYTES] +=
+        fmax(promoted, 0) + fmax(gcs_pause_survivor_bytes(&unshifted, tally->region_bytes), 0);
 }
 
 static void count_pause(GcsTally *tally, const GcsPause *pause) {
@@ -104,7 +106,8 @@ GcsFigures gcs_tally_figures(GcsTally *tally, double elapsed_s) {
         value[GCS_FIGURE_PAUSE_P99_MS] = gcs_percentile_of_sorted(durations, count, 99);
         value[GCS_FIGURE_PAUSE_MAX_MS] = durations[count - 1];
     }
-    value[GCS_FIGURE_THROUGHPUT_PERCENT] = elapsed_s > 0 ? fmax(100 - value[GCS_FIGURE_PAUSE_TOTAL_MS] / elapsed_s / 10, 0) : NAN;
+    value[GCS_FIGURE_THROUGHPUT_PERCENT] =
+        elapsed_s > 0 ? fmax(100 - value[GCS_FIGURE_PAUSE_TOTAL_MS] / elapsed_s / 10, 0) : NAN;
     return figures;
 }
 

@@ -4,7 +4,7 @@ static const double DECAY = 0.7, CONFIDENCE = 0.5, FIRST_SURVIVAL_RATE = 0.4;
 static const double COPY_ROOM_FACTOR = 2.2; /* the room that G1 wants free for each byte it expects to copy */
 static const double PREVENTIVE_ROOM_FACTOR = 1.1;
 static const double GROWTH_SHARE = 0.2; /* G1ExpandByPercentOfAvailable */
-enum { TRUSTED_SAMPLES = 5, PAUSES_OVER_TO_GROW = 4 };
+enum { FIRST_JDK_TO_KEEP_EDEN_WHEN_MIXED = 20, TRUSTED_SAMPLES = 5, PAUSES_OVER_TO_GROW = 4 };
 
 void gcs_decaying_average_sample(GcsDecayingAverage *average, double value) {
     if (!average->samples++) {
@@ -28,7 +28,8 @@ static double band_start(unsigned band) { return band ? (double)(UINT64_C(1) << 
 static void sample_copy_cost(GcsG1Sizing *sizing, const GcsSimulation *simulation) {
     static const double FIRST_MS_PER_BYTE[] = {6e-5, 3e-5, 3e-5, 1.5e-5, 1.5e-5, 1e-5, 1e-5, 9e-6}; /* by threads */
     size_t threads = CLAMP(simulation->config->parallel_threads, 1, G_N_ELEMENTS(FIRST_MS_PER_BYTE));
-    if (!sizing->copy_cost.samples) gcs_decaying_average_sample(&sizing->copy_cost, FIRST_MS_PER_BYTE[threads - 1]);
+    if (!sizing->copy_cost.samples && !simulation->is_warming_up)
+        gcs_decaying_average_sample(&sizing->copy_cost, FIRST_MS_PER_BYTE[threads - 1]);
     gcs_decaying_average_sample(&sizing->copy_cost, simulation->costs.young_ms_per_copied_byte);
 }
 
@@ -81,7 +82,7 @@ static bool meets_goals(const GcsG1Sizing *sizing, const GcsSimulation *simulati
     int64_t room = regions->free - (int64_t)gcs_g1_reserve_regions(config, (uint64_t)regions->committed) - eden;
     double copied = (survivors + older_survivors(sizing, simulation)) * region;
     double pause_ms = gcs_costs_young_ms(&simulation->costs, 0, (double)eden * region) +
-                      copied * gcs_decaying_average_predict(&sizing->copy_cost);
+                      (copied + regions->next_old_live_bytes) * gcs_decaying_average_predict(&sizing->copy_cost);
     double caution = simulation->options.habits.goal_caution;
     return COPY_ROOM_FACTOR * survivors <= (double)room &&
            pause_ms * (caution > 0 ? caution : 1) <= config->pause_goal_ms;
@@ -113,7 +114,7 @@ int64_t gcs_g1_eden_target(const GcsG1Sizing *sizing, const GcsSimulation *simul
     GcsYoungBounds bounds = gcs_g1_young_bounds(config, (uint64_t)regions->committed);
     int64_t least = MAX((int64_t)bounds.min_regions - regions->survivors, 1);
     if (bounds.min_regions == bounds.max_regions) return least;
-    if (!sizing->pauses || regions->is_mixed_next) return least;
+    if (!sizing->pauses || (regions->is_mixed_next && config->jdk < FIRST_JDK_TO_KEEP_EDEN_WHEN_MIXED)) return least;
     return longest(sizing, simulation, regions, meets_goals, least, (int64_t)bounds.max_regions - regions->survivors);
 }
 
@@ -146,7 +147,8 @@ int64_t gcs_g1_growth(GcsG1Sizing *sizing, const GcsSimulation *simulation, int6
     sizing->paused_s[sizing->pauses % GCS_G1_PAUSE_WINDOW] = pause_s;
     sizing->elapsed_s[sizing->pauses++ % GCS_G1_PAUSE_WINDOW] = elapsed_s;
     int64_t most = (int64_t)(config->max_heap_bytes / config->g1.region_bytes);
-    if (committed >= most) return 0;
+    /* The first pauses of a warm-up are not those of a JVM that has run for a while. */
+    if (committed >= most || (simulation->is_warming_up && sizing->pauses <= GCS_G1_PAUSE_WINDOW)) return 0;
 
     double recent = recent_pause_share(sizing), allowed = 1.0 / (1 + config->gc_time_ratio);
     double step = fmin(GROWTH_SHARE * (double)(most - committed), (double)committed);

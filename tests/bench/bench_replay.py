@@ -24,7 +24,8 @@ class Trial:
     def error(self, figure: str) -> float:
         """In percent, but for full collections a count."""
         gap = abs(self.predicted[figure] - self.real[figure])
-        return gap if figure == "full_count" else 100 * gap / max(self.real[figure], 1)
+        least = self.real["copied_bytes"] / 100 if figure == "promoted_bytes" else 1  # some runs promote nothing
+        return gap if figure == "full_count" else 100 * gap / max(self.real[figure], least)
 
     def is_in_range(self, figure: str) -> bool:
         low, high = self.ranges[figure]

@@ -2,7 +2,8 @@
 #include "analysis/gc/replay/samples.h"
 
 static const double CLOSE_ENOUGH = 0.05; /* in the logarithm */
-static const double LEAST_GAIN = 0.03;   /* for a habit to be believed */
+static const double LEAST_GAIN = 0.05;   /* for a habit to be believed */
+static const double MOST_CAUTION = 3;
 enum { TRIAL_STEPS = 400 };
 
 /* Replays of the start of the log. */
@@ -15,10 +16,12 @@ typedef struct {
 
 static bool try_once(const Trials *trials, double *distance, GError **error) {
     GcsOutcome outcome;
-    if (!gcs_replay_run(trials->replay, &trials->workload, &trials->replay->setup.config, 1, NULL, &outcome, error)) return false;
+    if (!gcs_replay_run(trials->replay, &trials->workload, &trials->replay->setup.config, 1, NULL, &outcome, error))
+        return false;
     const double *value = outcome.figures.value;
     *distance = fabs(log((value[GCS_FIGURE_YOUNG_COUNT] + 1) / (trials->young_count + 1))) +
-                fmax(fabs(log(value[GCS_FIGURE_HEAP_PEAK_BYTES] / trials->heap_bytes)), 0) / 2 + (1 - outcome.reached_share);
+                fmax(fabs(log(value[GCS_FIGURE_HEAP_PEAK_BYTES] / trials->heap_bytes)), 0) / 2 +
+                (1 - outcome.reached_share);
     return true;
 }
 
@@ -66,9 +69,17 @@ bool gcs_replay_find_habits(GcsReplay *replay, GError **error) {
         gcs_samples_add(durations, pause->duration_ms);
     }
     if (!try_once(&trials, &trials.least_error, error)) return false;
-    if (grows && !choose(&trials, &replay->habits.growth_eagerness, (const double[]){0.5, 2, 0.25, 4, 0}, error)) return false;
+    if (grows &&
+        !choose(&trials, &replay->habits.growth_eagerness, (const double[]){0.8, 1.25, 0.5, 2, 0.25, 4, 0}, error))
+        return false;
     if (!follows_goal) return true;
-    bool knows_goal = gcs_jvm_flags_has(replay->setup.stated, "MaxGCPauseMillis") || gcs_jvm_flags_has(replay->setup.stated, "UseG1GC");
-    if (!knows_goal && trials.least_error > 4 * CLOSE_ENOUGH && !choose_pause_goal(&trials, gcs_samples_percentile(durations, 75, 0), error)) return false;
-    return choose(&trials, &replay->habits.goal_caution, (const double[]){1.2, 0.8, 1.5, 0.6, 2, 3, 0}, error);
+    bool knows_goal = gcs_jvm_flags_has(replay->setup.stated, "MaxGCPauseMillis") ||
+                      gcs_jvm_flags_has(replay->setup.stated, "UseG1GC");
+    if (!knows_goal && trials.least_error > 4 * CLOSE_ENOUGH &&
+        !choose_pause_goal(&trials, gcs_samples_percentile(durations, 75, 0), error))
+        return false;
+    /* A goal far above the pauses has not shown how G1 keeps to it. */
+    if (gcs_samples_percentile(durations, 75, 0) * MOST_CAUTION < config->pause_goal_ms) return true;
+    return choose(&trials, &replay->habits.goal_caution, (const double[]){1.2, 0.8, 1.5, 0.6, 2, MOST_CAUTION, 0},
+                  error);
 }

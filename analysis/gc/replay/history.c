@@ -10,6 +10,7 @@
 static const double FULL_SHARE = 0.95, G1_FULL_SHARE = 0.88, ADAPTIVE_FULL_SHARE = 0.97;
 static const double TENURED_TOLERANCE = 1.05, UNTABLED_TOLERANCE = 2, TENURED_SLACK_BYTES = 50 * GCS_KIB;
 static const double UNTIMED_PAUSE_SHARE = 0.02; /* of the time, assumed for a log without time stamps */
+static const double CPU_TIME_SLACK_MS = 30;     /* CPU times come in ticks of 10 ms */
 static const double LEAST_OLD_OBJECT_BYTES = 256 * GCS_KIB;
 enum { CMS_FIRST_CYCLE_PERCENT = 50, MOST_OLD_OBJECTS_PER_STEP = 64 };
 
@@ -263,9 +264,20 @@ static void observe_heap(GcsHistory *history, const GcsHeapConfig *config) {
                                 (is_g1(config) ? 0 : fmax(history->steps[0].survivor_capacity_bytes, 0));
 }
 
+static double cpu_wait_factor(const GcsRun *run) {
+    double paused_ms = 0, cpu_ms = 0;
+    for (const GcsPause *pause = run->pauses; pause < run->pauses + run->pause_count; pause++) {
+        if (isnan(pause->duration_ms + pause->user_ms + pause->sys_ms)) continue;
+        paused_ms += pause->duration_ms;
+        cpu_ms += pause->user_ms + pause->sys_ms;
+    }
+    return fmax(paused_ms / (cpu_ms + CPU_TIME_SLACK_MS), 1);
+}
+
 void gcs_history_read(GcsHistory *history, const GcsRun *run, const GcsHeapConfig *config) {
     *history = (GcsHistory){.begins_at_launch = gcs_run_begins_at_launch(run),
                             .region_bytes = (double)config->g1.region_bytes};
+    history->cpu_wait_factor = cpu_wait_factor(run);
     list_steps(history, run, config);
     if (!(history->total_bytes > 0)) return;
     find_thresholds(history, config);

@@ -38,6 +38,7 @@ typedef struct {
     double start_old_bytes, start_heap_bytes, least_used_bytes;
     double humongous_unit_bytes, humongous_object_bytes;
     double lasting_humongous_bytes; /* there all through a log that begins mid-run, and counted as old data */
+    double cpu_wait_factor;         /* how many times longer the pauses took than their CPU time; at least 1 */
     bool begins_at_launch, has_ages;
     GcsHabits habits;
 } GcsHistory;

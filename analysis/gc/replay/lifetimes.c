@@ -12,9 +12,11 @@ static const double SEARCH_STEPS[AXES] = {1, 0.5, 0.7, 1, 1.5, 1};
 /* A reward for longer lives, which moves the fit far only along axes that the log leaves open. */
 static const double TILTS[AXES] = {[BRIEF_BYTES] = -1.5, [LONG_MEAN] = 4, [LASTING_SHARE] = 1.2};
 static const double STARTUP_SURVIVAL = 0.8; /* a step of which less survives lies past the start-up data */
+
 static const double MOSTLY_FIXED = 2, FARTHEST = 12;
 /* Misfit that no shape can remove: of the typical survivors, of a region, and of the weight. */
 static const double SURVIVOR_NOISE = 0.03, REGION_NOISE = 0.3, WEIGHT_NOISE = 0.03;
+static const double TOTAL_NOISE_REGIONS = 2, TOTAL_NOISE_SHARE = 0.1, TOTAL_WORTH_STEPS = 4; /* of all promotion */
 static const double SMOOTHNESS = 0.5, FIXED_PARALLEL_SMOOTHNESS = 0.1;
 enum { ITERATIONS = 200, WINDOW_STEPS = 256, MOST_READINGS = 12 };
 
@@ -26,6 +28,7 @@ typedef struct {
     const GcsReading *readings;
     size_t reading_count;
     double startup_guess, most_startup_bytes, tilt;
+    double resident_bytes; /* what the readings hold beyond the shape last tried, when the window begins mid-run */
     double weights[WINDOW_STEPS];
 } Fit;
 
@@ -61,7 +64,7 @@ static double model_live_bytes(const Fit *fit, const GcsShape *shape, double mea
 }
 
 /* Quadratic in the mean error: a robust loss would let the fit ignore the readings. */
-static double live_set_loss(const Fit *fit, const GcsShape *shape) {
+static double live_set_loss(Fit *fit, const GcsShape *shape) {
     size_t count = MIN(fit->reading_count, MOST_READINGS);
     if (!count) return 0;
     double mean_weight = 0, live[MOST_READINGS], resident = 0, sum = 0, squares = 0, n = (double)count;
@@ -72,8 +75,9 @@ static double live_set_loss(const Fit *fit, const GcsShape *shape) {
         live[i] = model_live_bytes(fit, shape, mean_weight, readings[i]->clock);
         if (!sees_launch(fit)) resident += (readings[i]->bytes - live[i]) / n;
     }
+    fit->resident_bytes = fmax(resident, 0);
     for (size_t i = 0; i < count; i++) {
-        double z = log(fmax(live[i] + fmax(resident, 0), 1) / readings[i]->bytes) / readings[i]->spread;
+        double z = log(fmax(live[i] + fit->resident_bytes, 1) / readings[i]->bytes) / readings[i]->spread;
         sum += z;
         squares += z * z;
     }
@@ -82,6 +86,13 @@ static double live_set_loss(const Fit *fit, const GcsShape *shape) {
 
 static double spread_loss(const GcsResiduals *residuals, double noise) {
     return residuals->count > 0 ? residuals->count * log1p(residuals->squares / residuals->count / (noise * noise)) : 0;
+}
+
+/* Rounding to regions hides what one pause promotes, but not what all of them do. */
+static double total_promotion_loss(const GcsHistory *history, const GcsMisfit *misfit) {
+    if (history->region_bytes <= 0) return 0;
+    double noise = TOTAL_NOISE_REGIONS * history->region_bytes + TOTAL_NOISE_SHARE * misfit->promoted_bytes;
+    return TOTAL_WORTH_STEPS * log1p(pow(misfit->promotion.sum / noise, 2) / TOTAL_WORTH_STEPS);
 }
 
 static double loss_at(const double *at, void *data) {
@@ -95,7 +106,7 @@ static double loss_at(const double *at, void *data) {
         spread_loss(&misfit.survivors, noise) +
         spread_loss(&misfit.promotion, hypot(noise, REGION_NOISE * history->region_bytes)) +
         (is_fixed_parallel ? FIXED_PARALLEL_SMOOTHNESS : SMOOTHNESS) * spread_loss(&misfit.roughness, WEIGHT_NOISE) +
-        live_set_loss(fit, &shape);
+        live_set_loss(fit, &shape) + total_promotion_loss(history, &misfit);
     for (int i = 0; i < AXES; i++) {
         double distance = (at[i] - PRIOR_CENTRES[i]) / PRIOR_SPREADS[i];
         loss += distance * distance - fit->tilt * TILTS[i] * at[i];
@@ -152,6 +163,9 @@ void gcs_lifetimes_fit(const GcsHistory *history, const GcsHeapConfig *config, G
     for (int i = 0; i < AXES; i++) start[i] = i == FIXED_SHARE ? MOSTLY_FIXED : PRIOR_CENTRES[i];
     GcsVertex other = gcs_simplex_minimise(loss_at, &fit, start, SEARCH_STEPS, ITERATIONS);
     best = gcs_simplex_minimise(loss_at, &fit, other.loss < best.loss ? other.at : best.at, SEARCH_STEPS, ITERATIONS);
+    loss_at(best.at, &fit);
+    if (!sees_launch(&fit) && fit.reading_count)
+        fit.most_startup_bytes = fmin(fit.most_startup_bytes, fit.resident_bytes);
     shapes[GCS_LIVES_LIKELY] = shape_at(&fit, best.at);
     for (GcsLives lives = GCS_LIVES_SHORTER; lives < GCS_LIVES_COUNT; lives++) {
         fit.tilt = lives == GCS_LIVES_LONGER ? 1 : -1;

@@ -34,5 +34,10 @@ bool gcs_replay_run(const GcsReplay *replay, const GcsWorkload *workload, const 
 /* Finds the habits that only a replay can show: how G1 keeps to its pause goal, and how readily the heap grows. */
 bool gcs_replay_find_habits(GcsReplay *replay, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* An amount of `figure` too small to matter, which keeps ratios meaningful near zero. */
+double gcs_replay_unit(const GcsReplay *replay, GcsFigure figure);
+/* Between two values of `figure`, in the logarithm. */
+double gcs_replay_distance(const GcsReplay *replay, GcsFigure figure, double a, double b);
+
 /* Widens the ranges of `prediction`, which so far span the variants, by the errors that the model is known to make. */
 void gcs_replay_widen(const GcsReplay *replay, double load, GcsPrediction *prediction);

@@ -4,7 +4,7 @@
 
 static const double MOST_CORRECTION = 2, MOST_PAUSE_CORRECTION = 3;
 static const double LEAST_OWN_SHARE = 0.75; /* of the logged run, that its own replay must get through */
-static const double COUNT_CORRECTION_REACH = 0.1;
+static const double LIKENESS_REACH = 0.15;  /* in the logarithm */
 /* A run may take this many times the logged pauses, so that flags that thrash fail quickly. */
 enum { PAUSE_ALLOWANCE = 200, LEAST_PAUSE_LIMIT = 100000, MOST_PAUSE_LIMIT = 20000000 };
 
@@ -36,29 +36,45 @@ bool gcs_replay_run(const GcsReplay *replay, const GcsWorkload *workload, const 
     return true;
 }
 
-static double correction(const GcsReplay *replay, const GcsOutcome *replayed, const GcsOutcome *outcome,
-                         GcsFigure figure) {
-    double real = replay->real.value[figure], own = replayed->figures.value[figure], most = MOST_CORRECTION;
-    switch (figure) {
-    case GCS_FIGURE_THROUGHPUT_PERCENT:
-    case GCS_FIGURE_HEAP_PEAK_BYTES: return 1;
-    case GCS_FIGURE_PAUSE_P99_MS:
-    case GCS_FIGURE_PAUSE_MAX_MS: {
-        /* The longest pauses must be of the same kind in all three runs. */
-        bool has_fulls = replay->real.value[GCS_FIGURE_FULL_COUNT] > 0;
-        if (has_fulls != (replayed->figures.value[GCS_FIGURE_FULL_COUNT] > 0) ||
-            has_fulls != (outcome->figures.value[GCS_FIGURE_FULL_COUNT] > 0))
-            return 1;
-        most = MOST_PAUSE_CORRECTION;
-        break;
+/* From 1 for the replay of the run's own flags, down to 0 for a run that is unlike it. */
+static double likeness(const GcsReplay *replay, const GcsOutcome *replayed, const GcsOutcome *outcome) {
+    static const GcsFigure TELLING[] = {GCS_FIGURE_YOUNG_COUNT, GCS_FIGURE_FULL_COUNT, GCS_FIGURE_CYCLE_COUNT,
+                                        GCS_FIGURE_COPIED_BYTES, GCS_FIGURE_HEAP_PEAK_BYTES};
+    double squares = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(TELLING); i++)
+        squares += pow(gcs_replay_distance(replay, TELLING[i], replayed->figures.value[TELLING[i]],
+                                           outcome->figures.value[TELLING[i]]),
+                       2);
+    return exp(-squares / (LIKENESS_REACH * LIKENESS_REACH));
+}
+
+/* How far the replay's error in a figure is trusted to hold under any flags. That in a count is not: it comes from
+ * where pauses happened to fall. */
+static double most_correction(const GcsReplay *replay, const GcsOutcome *replayed, const GcsOutcome *outcome,
+                              GcsFigure figure) {
+    if (figure <= GCS_FIGURE_CYCLE_COUNT || figure == GCS_FIGURE_HEAP_PEAK_BYTES) return 1;
+    if (figure != GCS_FIGURE_PAUSE_P99_MS && figure != GCS_FIGURE_PAUSE_MAX_MS) return MOST_CORRECTION;
+    /* The longest pauses must be of the same kind in all three runs. */
+    bool has_fulls = replay->real.value[GCS_FIGURE_FULL_COUNT] > 0;
+    bool are_alike = has_fulls == (replayed->figures.value[GCS_FIGURE_FULL_COUNT] > 0) &&
+                     has_fulls == (outcome->figures.value[GCS_FIGURE_FULL_COUNT] > 0);
+    return are_alike ? MOST_PAUSE_CORRECTION : 1;
+}
+
+static GcsFigures corrected(const GcsReplay *replay, const GcsOutcome *replayed, const GcsOutcome *outcome,
+                            bool keeps_collector) {
+    GcsFigures figures = outcome->figures;
+    double alike = keeps_collector ? likeness(replay, replayed, outcome) : 0;
+    for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++) {
+        double unit = gcs_replay_unit(replay, figure), most = log(most_correction(replay, replayed, outcome, figure));
+        double error = log((replay->real.value[figure] + unit) / (replayed->figures.value[figure] + unit));
+        if (!isfinite(error)) continue;
+        /* Another collector makes other errors. */
+        double trusted = CLAMP(error, -most, most) * (keeps_collector ? 1 : 0.5);
+        double value = fmax((figures.value[figure] + unit) * exp(trusted + alike * (error - trusted)) - unit, 0);
+        figures.value[figure] = gcs_figure_names[figure].kind == GCS_VALUE_MS ? value : round(value);
     }
-    default: own /= replayed->reached_share;
-    }
-    double factor = real > 0 && own > 0 ? CLAMP(real / own, 1 / most, most) : 1;
-    if (figure > GCS_FIGURE_CYCLE_COUNT) return factor;
-    /* An error in a count comes from where pauses happened to fall, so it holds only for a run much like the log's. */
-    double change = log((outcome->figures.value[figure] + 1) / (own + 1)) / COUNT_CORRECTION_REACH;
-    return pow(factor, exp(-change * change));
+    return figures;
 }
 
 /* The application runs for as long as before, between longer or shorter pauses. */
@@ -75,16 +91,10 @@ static bool predict_variant(const GcsReplay *replay, GcsLives lives, const GcsHe
     bool keeps_bytes = lives == (load > 1 ? GCS_LIVES_SHORTER : GCS_LIVES_LONGER);
     if (load != 1) gcs_application_load(&loaded, &variant->application.workload, load, keeps_bytes ? 1 : load);
     if (!gcs_replay_run(replay, &loaded.workload, config, load, sink, outcome, error)) return false;
-    GcsOutcome raw = *outcome;
+    outcome->figures =
+        corrected(replay, &variant->replayed, outcome, config->collector == replay->setup.config.collector);
     double *value = outcome->figures.value;
-    for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++) {
-        double factor = correction(replay, &variant->replayed, &raw, figure);
-        /* Another collector makes other errors. */
-        if (config->collector != replay->setup.config.collector)
-            factor = figure <= GCS_FIGURE_CYCLE_COUNT ? 1 : sqrt(factor);
-        value[figure] *= factor;
-        if (gcs_figure_names[figure].kind != GCS_VALUE_MS) value[figure] = round(value[figure]);
-    }
+    value[GCS_FIGURE_HEAP_PEAK_BYTES] = fmin(value[GCS_FIGURE_HEAP_PEAK_BYTES], (double)config->max_heap_bytes);
     value[GCS_FIGURE_PAUSE_MAX_MS] = fmin(value[GCS_FIGURE_PAUSE_MAX_MS], value[GCS_FIGURE_PAUSE_TOTAL_MS]);
     value[GCS_FIGURE_PAUSE_P99_MS] = fmin(value[GCS_FIGURE_PAUSE_P99_MS], value[GCS_FIGURE_PAUSE_MAX_MS]);
     value[GCS_FIGURE_COPIED_BYTES] = fmax(value[GCS_FIGURE_COPIED_BYTES], value[GCS_FIGURE_PROMOTED_BYTES]);

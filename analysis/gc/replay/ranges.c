@@ -1,18 +1,20 @@
 /* How far real runs lie from predictions, beyond what other lifetimes explain. docs/replay.md has the measurements. */
 #include "analysis/gc/replay/model.h"
+#include "analysis/gc/replay_figures.h"
 
 /* Half the width of a range, in the logarithm: for any prediction, and for each unit of its distance from the log. */
 static const struct {
     double least, per_doubt;
 } WIDTHS[GCS_FIGURE_COUNT] = {
-    [GCS_FIGURE_YOUNG_COUNT] = {0.02, 0.12},   [GCS_FIGURE_FULL_COUNT] = {0.1, 0.25},
-    [GCS_FIGURE_CYCLE_COUNT] = {0.2, 0.25},    [GCS_FIGURE_PROMOTED_BYTES] = {0.1, 0.15},
-    [GCS_FIGURE_COPIED_BYTES] = {0.06, 0.12},  [GCS_FIGURE_PAUSE_TOTAL_MS] = {0.3, 0.15},
-    [GCS_FIGURE_PAUSE_P99_MS] = {0.45, 0.15},  [GCS_FIGURE_PAUSE_MAX_MS] = {0.5, 0.15},
+    [GCS_FIGURE_YOUNG_COUNT] = {0.02, 0.12},     [GCS_FIGURE_FULL_COUNT] = {0.1, 0.25},
+    [GCS_FIGURE_CYCLE_COUNT] = {0.2, 0.25},      [GCS_FIGURE_PROMOTED_BYTES] = {0.1, 0.15},
+    [GCS_FIGURE_COPIED_BYTES] = {0.06, 0.12},    [GCS_FIGURE_PAUSE_TOTAL_MS] = {0.3, 0.15},
+    [GCS_FIGURE_PAUSE_P99_MS] = {0.45, 0.15},    [GCS_FIGURE_PAUSE_MAX_MS] = {0.5, 0.15},
     [GCS_FIGURE_HEAP_PEAK_BYTES] = {0.01, 0.15},
 };
 static const double ROUGH_RATIO = 2; /* of a range's ends */
 static const double MOST_MISMATCH = 0.7;
+static const double SLIGHT_PROMOTION_SHARE = 0.03, SLIGHT_MS = 0.01; /* the first of all that is copied */
 enum { FEW_PAUSES = 10 };
 
 static bool grows(const GcsHeapConfig *config) { return config->initial_heap_bytes < config->max_heap_bytes; }
@@ -22,17 +24,32 @@ static bool sizes_itself(const GcsHeapConfig *config) {
     return config->collector == GCS_COLLECTOR_G1 ? !config->g1.new_size_bytes : config->parallel.adaptive;
 }
 
-static double log_distance(double a, double b) { return fabs(log((a + 1) / (b + 1))); }
+double gcs_replay_unit(const GcsReplay *replay, GcsFigure figure) {
+    if (figure == GCS_FIGURE_PROMOTED_BYTES)
+        return fmax(SLIGHT_PROMOTION_SHARE * replay->real.value[GCS_FIGURE_COPIED_BYTES], 1);
+    return gcs_figure_names[figure].kind == GCS_VALUE_MS ? SLIGHT_MS : 1;
+}
+
+double gcs_replay_distance(const GcsReplay *replay, GcsFigure figure, double a, double b) {
+    double unit = gcs_replay_unit(replay, figure);
+    return fabs(log((a + unit) / (b + unit)));
+}
 
 static double doubt_about(const GcsReplay *replay, const GcsPrediction *prediction, double load, GcsFigure figure) {
     const GcsHeapConfig *config = &prediction->config;
     const GcsHistory *history = &replay->history;
     if (figure == GCS_FIGURE_HEAP_PEAK_BYTES) return grows(config) ? 2 : config->parallel.adaptive;
-    double sizing = sizes_itself(config) * (grows(config) ? 2.5 : 1.25) + grows(config) * 0.5 + (config->collector == GCS_COLLECTOR_G1) * 0.25;
+    double sizing = sizes_itself(config) * (grows(config) ? 2.5 : 1.25) + grows(config) * 0.5 +
+                    (config->collector == GCS_COLLECTOR_G1) * 0.25;
     double changes_collector = config->collector != replay->setup.config.collector;
     if (figure == GCS_FIGURE_YOUNG_COUNT) return sizing + changes_collector / 4;
-    double eden_change = log_distance(prediction->figures.value[GCS_FIGURE_YOUNG_COUNT] / load, replay->real.value[GCS_FIGURE_YOUNG_COUNT]);
-    return sizing / 2 + eden_change + changes_collector + fabs(log(load)) + !history->has_ages * 0.5 +
+    double eden_change =
+        gcs_replay_distance(replay, GCS_FIGURE_YOUNG_COUNT, prediction->figures.value[GCS_FIGURE_YOUNG_COUNT] / load,
+                            replay->real.value[GCS_FIGURE_YOUNG_COUNT]);
+    /* How another collector's threads fare on this machine is the least known of all. */
+    double timing =
+        gcs_figure_names[figure].kind == GCS_VALUE_MS ? 2 * changes_collector + 4 * log(history->cpu_wait_factor) : 0;
+    return sizing / 2 + eden_change + changes_collector + timing + fabs(log(load)) + !history->has_ages * 0.5 +
            !history->begins_at_launch * 0.5 + (history->seeing_count < FEW_PAUSES);
 }
 
@@ -42,10 +59,16 @@ void gcs_replay_widen(const GcsReplay *replay, double load, GcsPrediction *predi
     for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++) {
         if (figure == GCS_FIGURE_THROUGHPUT_PERCENT) continue;
         double value = prediction->figures.value[figure];
-        double mismatch = fmin(log_distance(replayed->value[figure], replay->real.value[figure]), MOST_MISMATCH);
-        double width = WIDTHS[figure].least + WIDTHS[figure].per_doubt * doubt_about(replay, prediction, load, figure) + mismatch / 2;
-        low[figure] = value > 0 ? value * exp(-hypot(width, log_distance(low[figure], value))) : 0;
-        high[figure] = fmax(high[figure], value * exp(hypot(width, log_distance(high[figure], value))));
+        double mismatch = fmin(gcs_replay_distance(replay, figure, replayed->value[figure], replay->real.value[figure]),
+                               MOST_MISMATCH);
+        double width = WIDTHS[figure].least + WIDTHS[figure].per_doubt * doubt_about(replay, prediction, load, figure) +
+                       mismatch / 2;
+        double unit = figure == GCS_FIGURE_PROMOTED_BYTES ? gcs_replay_unit(replay, figure) : 0;
+        low[figure] = fmax(
+            (value + unit) * exp(-hypot(width, gcs_replay_distance(replay, figure, low[figure], value))) - unit, 0);
+        high[figure] =
+            fmax(high[figure],
+                 (value + unit) * exp(hypot(width, gcs_replay_distance(replay, figure, high[figure], value))) - unit);
         bool is_count = figure <= GCS_FIGURE_CYCLE_COUNT;
         if (is_count) {
             /* One collection more or less is a matter of where the run happens to end. */
@@ -56,5 +79,6 @@ void gcs_replay_widen(const GcsReplay *replay, double load, GcsPrediction *predi
     }
     GcsFigure peak = GCS_FIGURE_HEAP_PEAK_BYTES;
     high[peak] = fmin(high[peak], (double)prediction->config.max_heap_bytes);
-    if (!grows(&prediction->config) && !prediction->config.parallel.adaptive) low[peak] = high[peak] = prediction->figures.value[peak];
+    if (!grows(&prediction->config) && !prediction->config.parallel.adaptive)
+        low[peak] = high[peak] = prediction->figures.value[peak];
 }

@@ -174,14 +174,20 @@ static bool infer_heap(const Evidence *evidence, GError **error) {
         infer_bytes(evidence, "MaxHeapSize", most);
     if (!configure(setup, error)) return false;
 
-    double initial = gcs_run_begins_at_launch(evidence->run) ? evidence->first_heap : evidence->least_heap;
+    /* In mid-run a heap shows only how far it has grown. One that never moves was most likely set so. */
+    bool looks_fixed = evidence->least_heap > (1 - SIZE_TOLERANCE) * most && setup->guesses_max_heap && !follows_memory;
+    double initial = gcs_run_begins_at_launch(evidence->run) ? evidence->first_heap
+                     : looks_fixed || evidence->least_heap < (double)setup->config.initial_heap_bytes
+                         ? evidence->least_heap
+                         : NAN;
     if (info->heap_initial_bytes > 0) initial = info->heap_initial_bytes;
     if (initial > (1 - SIZE_TOLERANCE) * (double)setup->config.max_heap_bytes)
         initial = (double)setup->config.max_heap_bytes;
     /* -Xms sets the minimum too, which the JVM otherwise leaves at a few megabytes. */
     bool was_set = info->heap_min_bytes == initial && differs(initial, setup->config.min_heap_bytes);
     if (was_set || differs(initial, setup->config.initial_heap_bytes))
-        infer_bytes(evidence, "InitialHeapSize", initial);
+        infer_bytes(evidence, "InitialHeapSize",
+                    fmin(initial, (double)gcs_jvm_flags_bytes(setup->flags, "MaxHeapSize", UINT64_MAX)));
     return configure(setup, error);
 }
 
@@ -226,16 +232,19 @@ static void infer_generations(const Evidence *evidence) {
 static void infer_cms(const Evidence *evidence) {
     g_autoptr(GArray) percents = gcs_samples_new();
     g_autoptr(GArray) usual_percents = gcs_samples_new();
+    bool is_in_cycle = false;
     for (size_t i = 0; i < evidence->run->pause_count; i++) {
         const GcsPause *pause = &evidence->run->pauses[i];
         const GcsOccupancy *old = &pause->space[GCS_SPACE_OLD];
         if (pause->kind == GCS_PAUSE_INITIAL_MARK) gcs_samples_add(percents, 100 * old->before / old->capacity);
-        if (pause->kind == GCS_PAUSE_YOUNG) gcs_samples_add(usual_percents, 100 * old->before / old->capacity);
+        if (pause->kind == GCS_PAUSE_YOUNG && !is_in_cycle)
+            gcs_samples_add(usual_percents, 100 * old->before / old->capacity);
+        if (pause->kind != GCS_PAUSE_YOUNG) is_in_cycle = pause->kind == GCS_PAUSE_INITIAL_MARK;
     }
     double percent = gcs_samples_percentile(percents, 30, NAN);
     bool is_regular = percents->len >= 3 && gcs_samples_percentile(percents, 70, NAN) - percent < 10;
     /* When old is often about as full without a cycle starting, something else starts them. */
-    is_regular &= gcs_samples_median(usual_percents, NAN) < floor(percent) - 2;
+    is_regular &= gcs_samples_median(usual_percents, NAN) < percent - 0.5;
     if (!is_regular || is_stated(evidence, "UseConcMarkSweepGC") ||
         percent > evidence->setup->config.cms.initiating_percent - 5)
         return;

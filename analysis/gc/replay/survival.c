@@ -43,6 +43,7 @@ double gcs_shape_long_lived(const GcsShape *shape, double from, double to, doubl
 static void note(GcsResiduals *residuals, double residual) {
     if (isnan(residual)) return;
     residuals->squares += residual * residual;
+    residuals->sum += residual;
     residuals->count++;
 }
 
@@ -162,6 +163,7 @@ static void take_step(Walk *walk, const GcsStep *step) {
         born = step->ages ? step->ages->bytes[1] : step->survivor_bytes - kept;
         note(walk->history->region_bytes > 0 ? &walk->misfit.promotion : &walk->misfit.survivors,
              tenured - step->promoted_bytes);
+        walk->misfit.promoted_bytes += fmax(step->promoted_bytes, 0);
         if (step->ages) note(&walk->misfit.survivors, kept - (step->survivor_bytes - born));
     }
     Cohort newest = begin_cohort(walk, step->from, step->to);
@@ -173,7 +175,7 @@ static void take_step(Walk *walk, const GcsStep *step) {
     else if (walk->overflowed_length > 0) /* a mixed pause hides how much overflowed */
         walk->weight = walk->overflowed_bytes / walk->overflowed_length;
     /* Without an age table an error in one step's share of the survivors comes back reversed in the next. */
-    bool is_split_unseen = !step->ages && kept > 0 && !isnan(walk->steady_weight);
+    bool is_split_unseen = !step->ages && step->threshold < 0 && kept > 0 && !isnan(walk->steady_weight);
     walk->steady_weight =
         is_split_unseen ? walk->steady_weight + UNSEEN_SPLIT_GAIN * (walk->weight - walk->steady_weight) : walk->weight;
     add_long_lived(walk, &newest, fmax(walk->steady_weight, 1e-9));

@@ -17,13 +17,14 @@ typedef struct {
 double gcs_shape_long_lived(const GcsShape *shape, double from, double to, double now);
 
 typedef struct {
-    double squares, count;
+    double sum, squares, count;
 } GcsResiduals;
 
 typedef struct {
     GcsResiduals survivors;
     GcsResiduals promotion;
     GcsResiduals roughness; /* the changes of the weight from one step to the next */
+    double promoted_bytes;  /* by the steps that `promotion` covers */
 } GcsMisfit;
 
 /* Solves for the weights of `count` steps from `first` on, which go to `weights[0]` and on. */
