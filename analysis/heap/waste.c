@@ -30,7 +30,8 @@ void gcs_add_waste(GcsNode *parent, const GcsHeap *heap, GcsHeapValues *values, 
     for (size_t i = 0; i < json_array_size(rows) && left; i++) {
         const json_t *row = json_array_get(rows, i);
         const GcsLeakPattern *pattern = gcs_leak_pattern_find(gcs_json_text(row, "pattern"));
-        double bytes = gcs_json_number(row, "wasted_bytes"), total = pattern ? gcs_waste_bytes(heap, pattern) : 0;
+        if (!pattern) continue;
+        double bytes = gcs_json_number(row, "wasted_bytes"), total = gcs_waste_bytes(heap, pattern);
         if (total <= 0 || (!top && 10 * bytes < total && 100 * bytes < LEAST_PERCENT * (double)heap->reachable_bytes))
             continue;
         left--;

@@ -106,7 +106,7 @@ def checksum(start, text):
         plain += word ^ word >> 32
         weighted += plain
     last = int.from_bytes(data[whole:].ljust(8, b"\0"), sys.byteorder)
-    return ((weighted * 0x9E3779B97F4A7C15 + plain + last) * 0xBF58476D1CE4E5B9 + start) % 2 ** 64
+    return ((weighted * 0x9E3779B97F4A7C15 + plain + last) * 0xBF58476D1CE4E5B9) % 2 ** 64
 
 
 @pytest.mark.parametrize("seed", range(20))

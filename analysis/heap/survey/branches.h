@@ -71,7 +71,7 @@ static inline bool gcs_branch_is_within(const GcsBranches *tree, uint32_t branch
 }
 
 #define GCS_EACH_BRANCH(child, tree, parent)                                                                           \
-    for (const GcsBranch *child = &(tree)->branches[(parent)->first_child]; (child) != (tree)->branches;               \
+    for (const GcsBranch *(child) = &(tree)->branches[(parent)->first_child]; (child) != (tree)->branches;             \
          (child) = &(tree)->branches[(child)->next_sibling])
 
 /* The field to search the source for when `entry` of a thread's map holds a value, or GCS_NONE. */

@@ -77,7 +77,7 @@ const char *gcs_survey_printf(const GcsSurvey *survey, const char *format, ...) 
 const char *gcs_survey_class_name(const GcsSurvey *survey, uint32_t class_index);
 GcsPile *gcs_survey_add_pile(GcsSurvey *survey, const GcsBranch *branch);
 void gcs_pile_add_detail(GcsPile *pile, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void gcs_pile_free(void *pile);
+void gcs_pile_free(void *data);
 void gcs_survey_choose_piles(GcsSurvey *survey);
 /* Whether every path to `object` passes a head of `branch`, which is on its best path. */
 bool gcs_survey_dominates(const GcsSurvey *survey, uint32_t branch, GcsObject object);

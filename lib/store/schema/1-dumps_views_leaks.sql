@@ -1,4 +1,4 @@
--- docs/leaks.md describes each column. Suspects are those of one dump, at the default limits.
+-- docs/sql-dumps.md describes each column. Suspects are those of one dump, at the default limits.
 CREATE VIEW _holders AS
 SELECT f.dump_id, f.name AS list, j.key + 1 AS rank, json_extract(j.value, '$.pattern') AS pattern,
        json_extract(j.value, '$.owner') AS owner, json_extract(j.value, '$.retained_bytes') AS retained_bytes,

@@ -1,16 +1,18 @@
 """Plays the scenes of fixtures/programs/leaks."""
 import contextlib
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from support import FIXTURES, gcsift_json
+from support import FIXTURES, Jdk, Word, gcsift_json
 
-PACKAGES = {"Leaky": "shop.", "Office": "", "Harbour": "com.harbour."}
+PACKAGES = {"Leaky": "shop.", "Office": "", "Harbour": "com.harbour.", "Clinic": "net.clinic."}
 QUICK_START = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
 
 @contextlib.contextmanager
-def play(jdk, scene, dump_count=1, runs_out=False):
+def play(jdk: Jdk, scene: str, dump_count: int = 1, runs_out: bool = False) -> Iterator[list[Path]]:
     """Gives the dumps of Program.scene, and deletes them afterwards: together they would take gigabytes."""
     program, method = scene.split(".")
     classes = jdk.compile(FIXTURES / "programs" / "leaks" / f"{program}.java")
@@ -22,5 +24,5 @@ def play(jdk, scene, dump_count=1, runs_out=False):
         yield dumps
 
 
-def suspects_of(*words):
+def suspects_of(*words: Word) -> Any:
     return gcsift_json("leaks", *words)["suspects"]

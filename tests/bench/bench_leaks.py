@@ -1,0 +1,45 @@
+"""How often `leaks` is right on Clinic.java, a program that the detector was not fitted to. Keep it so."""
+import harness
+from scenes import play, suspects_of
+from support import JDKS
+
+LEAKS = {
+    "interfaceListeners": ("listener", "Monitor.attached"),
+    "methodReferences": ("listener", "Monitor.alarms"),
+    "mapOfMaps": ("instance-collection", "Records.byWard"),
+    "hashCodeWithoutEquals": ("key-without-equals", "Records.latest"),
+    "undoStack": ("instance-collection", "Records.undo"),
+    "weakMapByLiveThread": ("instance-collection", "Records.byThread"),
+    "valueCapturesKey": ("weak-map-value", "Records.cleanups"),
+    "softList": ("soft-cache", "Records.previews"),
+    "keptExceptions": ("instance-collection", "Records.failures"),
+    "hugeBitSet": ("giant-array", "Records.seen"),
+    "resultsNeverTaken": ("unbounded-queue", "Lab.results"),
+    "stuckWorkers": ("unbounded-queue", "Lab.analysers"),
+    "delayedItems": ("unbounded-queue", "Lab.cooling"),
+    "openChannels": ("unclosed-resource", "Lab.feeds"),
+    "slicesKeepTheirBuffers": ("direct-buffer", "Lab.spare"),
+    "contextMap": ("thread-local", "Lab.context"),
+    "builderNeverReset": ("thread-local", "Lab.line"),
+    "reloadedRules": ("classloader", "Lab.rules"),
+    "slowFinalizer": ("finalizer-backlog", "Swab.finalize"),
+    "threadsWithUniqueNames": ("thread-leak", "Nurse.run"),
+    "largeTaskInAPool": ("stack-local", "Clinic.sortAll"),
+}
+HEALTHY = ["weakListeners", "ringBuffer", "drainedQueue", "droppedBuffers"]
+
+
+def main() -> None:
+    for jdk in JDKS:
+        owners = patterns = cleared = 0
+        for scene in [*LEAKS, *HEALTHY]:
+            with play(jdk, f"Clinic.{scene}") as (dump,):
+                suspects = suspects_of(dump)
+            if scene in HEALTHY:
+                cleared += not suspects
+            elif suspects:
+                patterns += suspects[0]["pattern"] == LEAKS[scene][0]
+                owners += suspects[0]["owner"].endswith(LEAKS[scene][1])
+        for job, right, total in [("owner named", owners, len(LEAKS)), ("pattern named", patterns, len(LEAKS)),
+                                  ("look-alike cleared", cleared, len(HEALTHY))]:
+            harness.show(f"leaks on JDK {jdk.version}: {job}", f"{right} of {total}", "90%", right >= 0.9 * total)
