@@ -99,6 +99,18 @@ static bool rises_to_saturation(const GcsRun *run, const GcsSample *samples, siz
     return climb.shape == GCS_TREND_RISING;
 }
 
+/* Whether the lowest points rose by the least growth, while neighbours differ by so much that no shape shows. */
+static bool is_lost_in_noise(const GcsSample *samples, size_t count, double least_growth_bytes) {
+    g_autofree double *swings = g_new(double, count);
+    double early = INFINITY, late = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        swings[i] = fabs(samples[i].bytes - samples[i ? i - 1 : 0].bytes);
+        if (3 * i < count) early = fmin(early, samples[i].bytes);
+        if (3 * i >= 2 * count) late = fmin(late, samples[i].bytes);
+    }
+    return late - early >= least_growth_bytes && gcs_median(swings, count) > least_growth_bytes / 3;
+}
+
 static GcsTrend judge_stretch(const GcsRun *run, const GcsSample *samples, size_t count, GcsLiveTrendLimits limits) {
     GcsTrend trend = gcs_trend_of(samples, count, limits.least_count, limits.least_growth_bytes);
     if (rises_to_saturation(run, samples, count, limits, &trend) || trend.shape != GCS_TREND_RISING) return trend;
@@ -136,6 +148,10 @@ GcsTrend gcs_live_trend_of(const GcsRun *run, GcsLiveTrendLimits limits) {
     for (size_t end = samples->len, start = end; end > first && trend.shape == GCS_TREND_TOO_FEW; end = start) {
         while (start > first && all[start - 1].at->segment == all[end - 1].at->segment) start--;
         trend = judge_stretch(run, all + start, end - start, limits);
+        if (trend.shape != GCS_TREND_RISING && trend.shape != GCS_TREND_TOO_FEW &&
+            run->info.collector == GCS_COLLECTOR_SHENANDOAH &&
+            is_lost_in_noise(all + start, end - start, limits.least_growth_bytes))
+            trend.shape = GCS_TREND_NOISY;
     }
     return trend;
 }

@@ -17,7 +17,7 @@ static const struct {
     [GCS_NEED_SAFEPOINTS] = {"the log has no safepoints", "-XX:+PrintGCApplicationStoppedTime", "-Xlog:safepoint"},
     [GCS_NEED_AGES] = {"the log has no age tables", "-XX:+PrintTenuringDistribution", "-Xlog:gc+age=trace"},
     [GCS_NEED_REFERENCES] = {"the log does not time reference processing", "-XX:+PrintGCDetails -XX:+PrintReferenceGC",
-                             "-Xlog:gc+phases=debug,gc+ref=debug"},
+                             "-Xlog:gc+phases=debug,gc+phases+ref=debug"},
     [GCS_NEED_TLABS] = {"the log has no TLAB statistics", "-XX:+PrintTLAB", "-Xlog:gc+tlab=debug"},
 };
 

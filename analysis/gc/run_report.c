@@ -75,9 +75,13 @@ static void add_headlines(GcsNode *section, const GcsRun *run, const GcsMeasures
         {GCS_METRIC_PROMOTION_BYTES_PER_S, GCS_METRIC_PROMOTED_BYTES, "in all"},
         {GCS_METRIC_LIVE_SET_BYTES, GCS_METRIC_LIVE_SET_PEAK_BYTES, "at its peak"},
     };
-    double measured_s = run->live_point_count ? run->live_points[run->live_point_count - 1].at.time_s : NAN;
+    const GcsLivePoint *last = run->live_point_count ? &run->live_points[run->live_point_count - 1] : NULL;
+    double measured_s = last ? last->at.time_s : NAN;
+    bool is_rough = last && last->source != GCS_LIVE_FULL;
     for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
         const char *remark = remark_on(section, measures, headlines[i].second, headlines[i].words);
+        if (headlines[i].id == GCS_METRIC_LIVE_SET_BYTES && is_rough && remark)
+            remark = gcs_node_printf(section, "at most; %s", remark);
         if (headlines[i].id == GCS_METRIC_LIVE_SET_BYTES && measured_s < (run->start_s + run->end_s) / 2)
             remark = gcs_node_printf(section, "last measured %s before the end",
                                      gcs_format_ms(1000 * (run->end_s - measured_s)).text);
@@ -252,7 +256,9 @@ static void add_unjudged(GcsNode *parent, const GcsDiagnosis *diagnosis) {
                           GCS_TONE_MUTED);
     }
     g_autofree char *logging = g_strjoinv(" ", gcs_diagnosis_outcome(diagnosis, "log-detail-missing")->flags);
-    if (*logging) gcs_add_fact(section, NULL, "Best log with", gcs_text(logging));
+    if (!*logging) return;
+    gcs_add_paragraph(section, NULL, "These flags log all that the usual rules need; a shell needs them in quotes:");
+    gcs_add_code(section, NULL, logging);
 }
 
 GcsNode *gcs_add_run_report(GcsNode *runs, const GcsRun *run, const GcsDiagnosis *diagnosis, unsigned top) {

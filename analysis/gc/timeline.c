@@ -82,6 +82,9 @@ char *gcs_dup_place(const GcsRun *run, const char *file, int64_t line) {
 char *gcs_pause_dup_description(const GcsPause *pause) {
     GString *text = g_string_new(pause->name ? pause->name : gcs_pause_kind_names[pause->kind]);
     if (pause->cause) g_string_append_printf(text, " (%s)", pause->cause);
+    if (pause->marks & GCS_MARK_PROMOTION_FAILED) g_string_append(text, ", promotion failed");
+    if (pause->marks & GCS_MARK_CONCURRENT_MODE_FAILURE) g_string_append(text, ", concurrent mode failure");
+    if (pause->marks & GCS_MARK_EVACUATION_FAILURE) g_string_append(text, ", evacuation failure");
     g_string_append_printf(text, ", %s", gcs_format_ms(pause->duration_ms).text);
     const GcsOccupancy *heap = &pause->space[GCS_SPACE_HEAP];
     if (isfinite(heap->before) && isfinite(heap->after))

@@ -17,6 +17,11 @@ static const GcsWitness *find_worst_witness(const GArray *witnesses) {
 static void describe_cost(GString *text, const GcsMeasures *measures) {
     double paused = 100 - measures->of[GCS_METRIC_THROUGHPUT_PERCENT].value,
            longest = measures->of[GCS_METRIC_PAUSE_MAX_MS].value;
+    double stall_ms = measures->of[GCS_METRIC_STALL_MAX_MS].value;
+    if (stall_ms > longest) {
+        g_string_append_printf(text, " The longest wait for memory is %s.", gcs_format_ms(stall_ms).text);
+        return;
+    }
     if (isnan(longest)) return;
     if (isnan(paused))
         g_string_append_printf(text, " The longest pause is %s.", gcs_format_ms(longest).text);
@@ -72,6 +77,11 @@ static bool describe_calm(GString *text, const GcsVerdictBasis *basis) {
     return true;
 }
 
+static bool has_doubts(const GcsVerdictBasis *basis) {
+    return basis->run && (gcs_diagnosis_outcome(basis->diagnosis, "gc-overhead")->outcome == GCS_RULE_CANNOT_TELL ||
+                          gcs_diagnosis_outcome(basis->diagnosis, "heap-leak")->outcome == GCS_RULE_CANNOT_TELL);
+}
+
 void gcs_add_verdict(GcsNode *section, const GcsVerdictBasis *basis) {
     const GcsFinding *fault = basis->run ? gcs_worst_fault(basis->diagnosis) : NULL;
     const GcsWitness *witness = find_worst_witness(basis->witnesses);
@@ -95,7 +105,7 @@ void gcs_add_verdict(GcsNode *section, const GcsVerdictBasis *basis) {
                                         : "unknown"));
     gcs_add_fact(section, "rule", NULL, gcs_text(rule));
     gcs_node_set_tone(gcs_add_paragraph(section, "summary", "%s", g_strstrip(text->str)),
-                      rule          ? gcs_severity_tone(severity)
-                      : has_grounds ? GCS_TONE_GOOD
-                                    : GCS_TONE_PLAIN);
+                      rule                                ? gcs_severity_tone(severity)
+                      : has_grounds && !has_doubts(basis) ? GCS_TONE_GOOD
+                                                          : GCS_TONE_PLAIN);
 }

@@ -117,6 +117,11 @@ def test_an_error_in_the_output_is_blamed_on_the_heap_only_if_it_names_it(tmp_pa
     assert (found["symptom_of"] == "heap-too-small") == is_of_heap
 
 
+@pytest.mark.parametrize("name", ["references-parallel-8", "references-g1-17"])
+def test_the_kind_of_reference_is_named(name):
+    assert finding(report_on(name), "reference-processing")["figures"]["reference_kind"] == "final"
+
+
 def test_given_flags_are_judged():
     report = gcsift_json("report", log_of("snug-g1-17"), "--flags", "-Xmn32m -XX:+UseParNewGC -XX:-EliminateLocks")
     assert finding(report, "flag-conflict")["remove_flags"] == ["-Xmn32m", "-XX:+UseParNewGC"]
@@ -170,3 +175,10 @@ def test_explain_knows_rules_patterns_and_metrics():
 def test_the_reference_pages_are_current(page):
     assert gcsift("explain", page, "--format", "markdown").stdout == (ROOT / "docs" / f"{page}.md").read_text(), \
         f"run: gcsift explain {page} --format markdown > docs/{page}.md"
+
+
+def test_the_worked_diagnosis_is_real_output(tmp_path):
+    page = (ROOT / "docs" / "diagnosis.md").read_text()
+    log, output = re.search(r"\$ gcsift report (\S+)\n(.*?)```", page, re.S).groups()
+    assert output in gcsift("report", log, cwd=ROOT).stdout
+    with_thresholds(tmp_path, re.search(r"```yaml\n(.*?)```", page, re.S)[1], "report", ROOT / log)

@@ -28,7 +28,7 @@ static GcsRuleOutcome judge_stalls(const GcsCase *of, GcsFinding *finding) {
     double count = gcs_metric(of, GCS_METRIC_STALL_COUNT);
     gcs_fire(finding, gcs_critical_if(longest->duration_ms > gcs_limit(of, "critical")),
              "%s waited for memory %s, for up to %s. These waits are not counted as pauses.",
-             COUNTED(g_hash_table_size(threads), "thread"), COUNTED(count, "time"), MS(longest->duration_ms));
+             COUNTED(g_hash_table_size(threads), "thread"), TIMES(count), MS(longest->duration_ms));
     cite_stall(finding, first);
     cite_stall(finding, longest);
     cite_stall(finding, last);
@@ -70,7 +70,7 @@ static GcsRuleOutcome judge_degenerated(const GcsCase *of, GcsFinding *finding) 
              COUNTED(degenerated.count, "cycle"), MS(degenerated.total_ms), MS(degenerated.longest->duration_ms));
     gcs_cite_tally(finding, &degenerated);
     if (upgraded.longest) {
-        gcs_say(finding, "It came to %s.", COUNTED(upgraded.count, "full GC"));
+        gcs_say(finding, "In %s it went on to a full GC.", COUNTED(upgraded.count, "case"));
         gcs_cite_pause(finding, upgraded.longest);
     }
     advise_headroom(of, finding);

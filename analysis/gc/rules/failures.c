@@ -33,9 +33,10 @@ static GcsRuleOutcome judge_concurrent_mode(const GcsCase *of, GcsFinding *findi
             (pause->kind != GCS_PAUSE_FULL || gcs_is_forced_full(pause)))
             gcs_tally_add(&failed, pause);
     if (!failed.longest) return GCS_RULE_CLEAR;
-    gcs_fire(finding, GCS_SEVERITY_WARNING,
-             "The old generation filled up during a CMS cycle %s. The full GCs took %s in all, and up to %s.",
-             COUNTED(failed.count, "time"), MS(failed.total_ms), MS(failed.longest->duration_ms));
+    gcs_fire(
+        finding, GCS_SEVERITY_WARNING,
+        "The old generation filled up during a CMS cycle %s. That stopped the JVM for %s in all, and up to %s at a time.",
+        TIMES(failed.count), MS(failed.total_ms), MS(failed.longest->duration_ms));
     gcs_cite_tally(finding, &failed);
     advise_earlier_cms(of, finding);
     return GCS_RULE_FIRED;
@@ -127,7 +128,7 @@ static GcsRuleOutcome judge_late_marking(const GcsCase *of, GcsFinding *finding)
     if (!overtaking.count || overtaking.count < gcs_limit(of, "count")) return GCS_RULE_CLEAR;
     gcs_fire(finding, GCS_SEVERITY_WARNING,
              "The heap filled up before marking had finished %s, with garbage left for the full GC to free.",
-             COUNTED(overtaking.count, "time"));
+             TIMES(overtaking.count));
     gcs_cite_tally(finding, &overtaking);
     advise_earlier_marking(of, finding);
     return GCS_RULE_FIRED;

@@ -48,7 +48,7 @@ GcsRuleOutcome gcs_fire(GcsFinding *finding, GcsSeverity severity, const char *f
 }
 
 GcsRuleOutcome gcs_cannot_tell(GcsFinding *finding, const char *reason) {
-    finding->lacks = reason;
+    finding->lacks = keep(finding, reason);
     return GCS_RULE_CANNOT_TELL;
 }
 

@@ -10,6 +10,7 @@
 #define PERCENT(percent) gcs_format_percent(percent).text
 #define COUNT(count) gcs_format_count((double)(count)).text
 #define COUNTED(count, noun) gcs_format_counted((double)(count), noun).text
+#define TIMES(count) ((count) == 1 ? "once" : COUNTED(count, "time"))
 
 GcsFinding *gcs_finding_new(const GcsRule *rule, GStringChunk *strings);
 void gcs_finding_free(void *finding);
@@ -17,7 +18,7 @@ void gcs_finding_free(void *finding);
 /* Each gives the outcome, for a judge to return. */
 GcsRuleOutcome gcs_fire(GcsFinding *finding, GcsSeverity severity, const char *format, ...) G_GNUC_PRINTF(3, 4);
 GcsRuleOutcome gcs_lacks(const GcsCase *of, GcsFinding *finding, GcsNeed need);
-/* For what no logging flag supplies. `reason` is a literal. */
+/* For what no logging flag supplies.  */
 GcsRuleOutcome gcs_cannot_tell(GcsFinding *finding, const char *reason);
 
 static inline GcsSeverity gcs_warning_if(bool matters) { return matters ? GCS_SEVERITY_WARNING : GCS_SEVERITY_INFO; }

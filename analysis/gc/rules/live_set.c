@@ -45,12 +45,21 @@ static GcsRuleOutcome judge_without_points(const GcsCase *of, GcsFinding *findin
     }
     if (count >= gcs_limit(of, "points") && last - lowest < least_growth) return GCS_RULE_CLEAR;
     if (!gcs_run_has(of->run, GCS_NEED_HEAP_SIZES)) return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);
-    return gcs_cannot_tell(finding, of->run->live_point_count ? "the log has too few collections of the old generation"
-                                                              : NO_LIVE_SET);
+    const char *reason =
+        of->run->live_point_count ? "the log has too few collections of the old generation" : NO_LIVE_SET;
+    if (!(last - lowest >= least_growth)) return gcs_cannot_tell(finding, reason);
+    g_autofree char *doubt = g_strdup_printf(
+        "the use after collections rose from %s to %s, which may be garbage, but %s ('jcmd PID GC.run' forces one)",
+        BYTES(lowest), BYTES(last), reason);
+    return gcs_cannot_tell(finding, doubt);
 }
 
 static void cite_live(GcsFinding *finding, const GcsEvent *at, double bytes) {
-    gcs_cite(finding, at, "live set %s", BYTES(bytes));
+    double stated = at->type == GCS_EVENT_LIVE_POINT ? ((const GcsLivePoint *)at)->bytes : bytes;
+    if (stated > bytes)
+        gcs_cite(finding, at, "%s in use, of which about %s is live", BYTES(stated), BYTES(bytes));
+    else
+        gcs_cite(finding, at, "live set %s", BYTES(bytes));
 }
 
 static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const GcsTrend *trend) {
@@ -84,8 +93,8 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     finding->explains_nothing = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) < 0.55 * of->ceiling_bytes;
     gcs_next(finding, "Take a heap dump (jcmd PID GC.heap_dump FILE) and give it to 'gcsift report' with this log, to "
                       "name the field. A larger heap only delays the failure.");
-    if (of->run->info.from_launch && of->run->end_s < 600 && !is_full)
-        gcs_next(finding, "The JVM was only %s old, so check that it was not still loading its data.",
+    if (of->run->info.from_launch && of->run->end_s < 600)
+        gcs_next(finding, "But the JVM was only %s old: if it was still loading its data, it may just need more heap.",
                  SECONDS(of->run->end_s));
     gcs_advise(of, finding, "-XX:+HeapDumpOnOutOfMemoryError");
     return GCS_RULE_FIRED;
@@ -102,6 +111,9 @@ static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
         gcs_live_trend_of(of->run, (GcsLiveTrendLimits){(size_t)gcs_limit(of, "points"), least_growth,
                                                         of->ceiling_bytes, gcs_peak_capacity(of, GCS_SPACE_OLD)});
     if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_points(of, finding, least_growth);
+    if (trend.shape == GCS_TREND_NOISY)
+        return gcs_cannot_tell(finding,
+                               "the live set rose, but its points scatter too much to tell whether that goes on");
     return trend.shape == GCS_TREND_RISING ? report_leak(of, finding, &trend) : GCS_RULE_CLEAR;
 }
 
@@ -129,7 +141,8 @@ const GcsRule gcs_rule_heap_leak = {
 typedef struct {
     const GcsLivePoint *first, *last;
     size_t count, judged;
-    double bytes; /* their median */
+    double bytes;  /* their median */
+    bool is_rough; /* they include garbage that a concurrent collection could not see */
 } Squeeze;
 
 static Squeeze find_squeeze(const GcsCase *of, double limit_bytes) {
@@ -149,6 +162,7 @@ static Squeeze find_squeeze(const GcsCase *of, double limit_bytes) {
         squeeze.last = point;
         sizes[squeeze.count++] = bytes;
     }
+    squeeze.is_rough = isnan(exact) && of->collector != GCS_COLLECTOR_ZGC;
     squeeze.bytes = gcs_median(sizes, squeeze.count);
     return squeeze;
 }
@@ -158,7 +172,7 @@ static void describe_pressure(const GcsCase *of, GcsFinding *finding, const GcsT
     if (forced->count)
         gcs_say(finding, "That forced %s, %s in all.", COUNTED(forced->count, "full GC"), MS(forced->total_ms));
     else if (stalls)
-        gcs_say(finding, "Threads waited for memory %s.", COUNTED(stalls, "time"));
+        gcs_say(finding, "Threads waited for memory %s.", TIMES(stalls));
     else if (failed)
         gcs_say(finding, "%s ran out of room.", COUNTED(failed, "collection"));
     else
@@ -190,13 +204,14 @@ static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
     if (isnan(of->ceiling_bytes)) return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);
     double old = find_old_limit(of), heap_limit = gcs_limit(of, "fill") / 100 * of->ceiling_bytes;
     Squeeze squeeze = find_squeeze(of, fmin(heap_limit, gcs_limit(of, "old_fill") / 100 * old));
-    if (squeeze.count < (squeeze.judged == 1 && forced.count ? 1 : 2)) return GCS_RULE_CLEAR;
+    if (!squeeze.first || squeeze.count < (squeeze.is_rough ? 4 : squeeze.judged == 1 && forced.count ? 1 : 2))
+        return GCS_RULE_CLEAR;
     if (!is_ceiling_firm(of, &forced)) return gcs_lacks(of, finding, GCS_NEED_MAX_HEAP);
     finding->is_episode = 2 * squeeze.count < squeeze.judged;
     bool is_old = squeeze.bytes <= heap_limit;
     double room = is_old ? old : of->ceiling_bytes;
-    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s fills %s of the %s of %s.",
-             finding->is_episode ? "At its peaks, the" : "The", BYTES(squeeze.bytes),
+    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s%s fills %s of the %s of %s.",
+             finding->is_episode ? "At its peaks, the" : "The", squeeze.is_rough ? "up to " : "", BYTES(squeeze.bytes),
              PERCENT(fmin(100, round(1000 * squeeze.bytes / room) / 10)), is_old ? "old generation" : "heap",
              BYTES(room));
     describe_pressure(of, finding, &forced);
@@ -223,9 +238,10 @@ const GcsRule gcs_rule_heap_too_small = {
     .title = "The heap is too small for the live set",
     .meaning = "The data that the application keeps leaves the collector too little room, so it runs often and frees "
                "little.",
-    .judged = "The live set is above a share of the maximum heap or of the old generation at two points or more, and "
-              "there are forced full GCs, failed collections, stalls or much time in pauses. Where the log does not "
-              "state the maximum, a committed size that no longer grows stands for it.",
+    .judged =
+        "The live set is above a share of the maximum heap or of the old generation at two points (four, if no full GC gives one), and "
+        "there are forced full GCs, failed collections, stalls or much time in pauses. Where the log does not "
+        "state the maximum, a committed size that no longer grows stands for it.",
     .look_alikes = "A live set that keeps rising, a heap that is full before a collection, and a heap that can still "
                    "grow.",
     .advice = "Set -Xmx or MaxRAMPercentage for about three times the live set, and leave the container room for "

@@ -32,8 +32,8 @@ static GcsRuleOutcome judge_resizing(const GcsCase *of, GcsFinding *finding) {
                          of->collector == GCS_COLLECTOR_PARALLEL ? GCS_NEED_GENERATION_SIZES : GCS_NEED_HEAP_SIZES);
     if (grown + shrunk < gcs_limit(of, "count") || fmin(grown, shrunk) < 2) return GCS_RULE_CLEAR;
     gcs_fire(finding, gcs_warning_if(of->is_costly), "The %s grew %s and shrank %s, between %s and %s.",
-             of->collector == GCS_COLLECTOR_PARALLEL ? "old generation" : "heap", COUNTED(grown, "time"),
-             COUNTED(shrunk, "time"), BYTES(lowest), BYTES(highest));
+             of->collector == GCS_COLLECTOR_PARALLEL ? "old generation" : "heap", TIMES(grown), TIMES(shrunk),
+             BYTES(lowest), BYTES(highest));
     gcs_figure(finding, "resize_count", gcs_count(grown + shrunk));
     gcs_next(finding, "Set -Xms to the size that the heap keeps coming back to, or to -Xmx.");
     gcs_advise_initial_heap(of, finding, gcs_metric(of, GCS_METRIC_HEAP_COMMITTED_PEAK_BYTES));
