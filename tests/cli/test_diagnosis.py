@@ -94,7 +94,8 @@ def test_the_verdict_needs_no_time_stamps(tmp_path, name):
 
 
 def test_a_thin_log_says_what_it_cannot_tell_and_what_to_log(tmp_path):
-    report = report_on_lines(tmp_path, [line for line in lines_of("premature-serial-17") if re.search(r"\[gc *\]", line)])
+    thin = [line for line in lines_of("premature-serial-17") if re.search(r"\[gc *\]", line)]
+    report = report_on_lines(tmp_path, thin)
     assert unjudged(report)["premature-promotion"]["logging"] == "-Xlog:gc*"
     note = finding(report, "log-detail-missing")
     assert "premature-promotion" in note["summary"] and note["flags"][0].startswith("-Xlog:gc*,")

@@ -45,7 +45,8 @@ def test_runs_are_ranked_and_the_worst_is_shown(tmp_path):
     assert report["verdict"]["rule"] == "heap-leak" and report["findings"][0]["run_id"] == 3
     assert finding(report, "explicit-gc")["run_id"] == 2
     text = gcsift("report", db, "--top", 3).stdout
-    assert "2 of 4 runs" in text and "Other runs: 1" in text and text.count("GC log ") == 1 and "[explicit-gc]" not in text
+    assert "2 of 4 runs" in text and "Other runs: 1" in text
+    assert text.count("GC log ") == 1 and "[explicit-gc]" not in text
     assert gcsift_json("report", db, "--run", "pod=explicit-g1-25")["verdict"]["rule"] == "explicit-gc"
 
 

@@ -7,7 +7,7 @@
 #define FORMAT_INTO(text, format)                                                                                      \
     va_list arguments;                                                                                                 \
     va_start(arguments, format);                                                                                       \
-    g_autofree char *text = g_strdup_vprintf(format, arguments);                                                       \
+    g_autofree char *(text) = g_strdup_vprintf(format, arguments);                                                     \
     va_end(arguments)
 
 GcsFinding *gcs_finding_new(const GcsRule *rule, GStringChunk *strings) {

@@ -125,12 +125,15 @@ static GcsRuleOutcome judge_overflow(const GcsCase *of, GcsFinding *finding) {
         spilled += pause->promoted_bytes;
     }
     double share = fmin(100, 100 * spilling.count / (double)promotion.count);
-    if (!spilling.first || share <= gcs_limit(of, "share") || promotion.died_percent < 50 ||
-        100 * spilled < gcs_limit(of, "promoted") * promotion.allocated_bytes)
+    /* An application that is still starting overflows for a while, and then no more. */
+    bool goes_on = spilling.last && 3 * (spilling.last - of->warm) >= 2 * (of->end - of->warm);
+    if (!goes_on || 2 * spilling.count < gcs_limit(of, "collections") || share <= gcs_limit(of, "share") ||
+        promotion.died_percent < 50 || 100 * spilled < gcs_limit(of, "promoted") * promotion.allocated_bytes)
         return GCS_RULE_CLEAR;
     gcs_fire(finding, gcs_warning_if(of->is_costly),
              "In %s of the young collections the survivors did not fit, and %s went to the old generation.",
              PERCENT(share), BYTES(spilled));
+    if (isnan(promotion.died_percent)) gcs_say(finding, "The log does not show whether that stays alive.");
     cite_promotion(finding, spilling.first);
     cite_promotion(finding, spilling.last);
     gcs_figure(finding, "overflow_percent", gcs_percent(share));
@@ -148,8 +151,9 @@ const GcsRule gcs_rule_survivor_overflow = {
     .title = "The survivor spaces overflow",
     .meaning = "More survives a young collection than the survivor space holds, so the rest is promoted whatever its "
                "age.",
-    .judged = "After the warm-up, many young collections promote while they leave the survivor space full or drop the "
-              "tenuring threshold to 1. It is a note while pauses take under 1% of the time.",
+    .judged =
+        "After the warm-up, many young collections promote while they leave the survivor space full or drop the "
+        "tenuring threshold to 1, and that goes on into the last third of the log. It is a note while pauses take under 1% of the time.",
     .look_alikes = "A MaxTenuringThreshold of 0 or 1, data that stays alive anyway, and Parallel's survivor spaces, "
                    "which shrink to fit.",
     .advice = "Lower SurvivorRatio or enlarge the young generation. Parallel keeps a ratio only with "
