@@ -106,10 +106,10 @@ static bool look_beyond_limit(GcsTuning *tuning, const GcsRun *run, GError **err
 /* Only a collector that marks concurrently and sizes eden by a pause goal can cut some pauses short. */
 static bool try_g1(GcsTuning *tuning, GcsSearch *search, const GcsSettings *best, GError **error) {
     const GcsHeapConfig *today = gcs_replay_config(tuning->replay);
-    bool wants_short_pauses = tuning->request.goal == GCS_GOAL_LATENCY || tuning->request.max_pause_ms > 0;
+
     GcsSettings g1;
     GcsAdvice *advice = NULL;
-    if (!wants_short_pauses || today->collector == GCS_COLLECTOR_G1 || today->jdk < 8 ||
+    if (!gcs_tune_wants_short_pauses(&tuning->request) || today->collector == GCS_COLLECTOR_G1 || today->jdk < 8 ||
         gcs_replay_machine(tuning->replay)->cpus == 1 || !gcs_search_g1(search, best, &g1))
         return true;
     if (!weigh(tuning, search, &g1, &advice, NULL, error)) return false;

@@ -16,6 +16,10 @@ typedef struct {
     double max_pause_ms;
 } GcsTuneRequest;
 
+static inline bool gcs_tune_wants_short_pauses(const GcsTuneRequest *request) {
+    return request->goal == GCS_GOAL_LATENCY || request->max_pause_ms > 0;
+}
+
 typedef enum {
     GCS_TUNE_CHANGE,
     GCS_TUNE_KEEP,

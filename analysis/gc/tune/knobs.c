@@ -29,9 +29,9 @@ static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_paus
     const GcsHeapConfig *today = knobs->today;
     OFFER(knobs, YOUNG, G1_LEAST_YOUNG_PERCENT, 20, 35, 50, G1_MOST_YOUNG_PERCENT);
     knobs->defaults[GCS_KNOB_YOUNG] = G1_LEAST_YOUNG_PERCENT;
-    knobs->defaults[GCS_KNOB_INITIATION] = 45;
-    OFFER(knobs, INITIATION, 30, 45, 60);
+
     if (today->pause_goal_ms < 200) OFFER(knobs, PAUSE_GOAL, 200);
+    if (today->pause_goal_ms < 200) knobs->defaults[GCS_KNOB_PAUSE_GOAL] = 200;
     if (shortens_pauses) OFFER(knobs, PAUSE_GOAL, SHORT_PAUSE_GOALS);
     uint64_t largest = MIN(32 * GCS_MIB, today->max_heap_bytes / G1_LEAST_REGIONS);
     for (uint64_t bytes = 2 * today->g1.region_bytes; has_humongous && bytes <= largest; bytes *= 2)
@@ -43,16 +43,30 @@ static void offer_for_generations(GcsKnobs *knobs, bool shortens_pauses) {
     if (shortens_pauses) OFFER(knobs, YOUNG, 3.125, 6.25);
     if (knobs->today->collector == GCS_COLLECTOR_PARALLEL)
         OFFER(knobs, ADAPTIVE, knobs->today->parallel.adaptive ? OFF : ON);
-    if (knobs->today->collector == GCS_COLLECTOR_CMS) OFFER(knobs, INITIATION, 50, 60, 70, 80);
+}
+
+/* A JVM whose cycles have come too late is never told to start them later. */
+static void offer_initiation(GcsKnobs *knobs, bool has_failures) {
+    static const double G1[] = {30, 45, 60, 0}, CMS[] = {50, 60, 70, 80, 0};
+    const GcsHeapConfig *today = knobs->today;
+    bool is_g1 = today->collector == GCS_COLLECTOR_G1;
+    if (!is_g1 && today->collector != GCS_COLLECTOR_CMS) return;
+    double now = is_g1 ? today->g1.initiating_percent : today->cms.initiating_percent;
+    for (const double *percent = is_g1 ? G1 : CMS; *percent != 0; percent++)
+        if (!has_failures || *percent < now) gcs_knobs_offer(knobs, GCS_KNOB_INITIATION, *percent);
+    if (is_g1 && (!has_failures || now > 45)) knobs->defaults[GCS_KNOB_INITIATION] = 45;
 }
 
 GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shortens_pauses) {
     GcsKnobs knobs = {.today = today};
-    bool has_humongous = false, has_class_pauses = false, has_explicit_fulls = false, has_ages = false;
+    bool has_humongous = false, has_class_pauses = false, has_explicit_fulls = false, has_ages = false,
+         has_failures = false;
     double metaspace = 0;
     for (const GcsPause *pause = run->pauses; pause < run->pauses + run->pause_count; pause++) {
         has_humongous |= pause->cause_id == GCS_CAUSE_HUMONGOUS || pause->space[GCS_SPACE_HUMONGOUS].before > 0;
         has_ages |= pause->ages != NULL;
+        has_failures |=
+            pause->marks & (GCS_MARK_PROMOTION_FAILED | GCS_MARK_CONCURRENT_MODE_FAILURE | GCS_MARK_EVACUATION_FAILURE);
         has_class_pauses |= pause->cause_id == GCS_CAUSE_METADATA;
         has_explicit_fulls |= pause->cause_id == GCS_CAUSE_SYSTEM_GC && pause->kind == GCS_PAUSE_FULL;
         metaspace = fmax(metaspace, pause->space[GCS_SPACE_METASPACE].before);
@@ -63,12 +77,12 @@ GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shorte
         offer_for_g1(&knobs, has_humongous, shortens_pauses);
     else
         offer_for_generations(&knobs, shortens_pauses);
+    offer_initiation(&knobs, has_failures);
     OFFER(&knobs, SURVIVOR_RATIO, 1, 2, 4, 8);
     OFFER(&knobs, TENURING, 15);
     /* Early tenuring pays only if what survives lives on, which takes age tables to show. */
     if (has_ages) OFFER(&knobs, TENURING, 3, 1);
-    if (today->collector == GCS_COLLECTOR_SERIAL || today->collector == GCS_COLLECTOR_G1)
-        knobs.defaults[GCS_KNOB_SURVIVOR_RATIO] = 8;
+    if (!today->parallel.adaptive || today->survivor_ratio > 8) knobs.defaults[GCS_KNOB_SURVIVOR_RATIO] = 8;
     if (today->collector != GCS_COLLECTOR_CMS) knobs.defaults[GCS_KNOB_TENURING] = 15;
     if (today->initial_heap_bytes < today->max_heap_bytes) OFFER(&knobs, INITIAL_HEAP, 100, 50, 25);
     if (has_class_pauses && metaspace > 0 && METASPACE_HEADROOM * metaspace < (double)today->max_metaspace_bytes)
@@ -113,6 +127,7 @@ static void size_heap(GcsJvmFlags *changes, const double *of, const GcsHeapConfi
         /* The JVM cuts a young generation that does not fit in the initial heap. */
         initial = MAX(initial, MIN(2 * young, heap));
     }
+    if (initial > today->initial_heap_bytes && initial > heap - heap / 8) initial = heap;
     if (initial != today->initial_heap_bytes) gcs_jvm_flags_set_bytes(changes, "InitialHeapSize", initial);
 }
 
@@ -126,9 +141,14 @@ GcsJvmFlags *gcs_settings_changes(const GcsSettings *settings, const GcsHeapConf
     bool is_cms = today->collector == GCS_COLLECTOR_CMS;
     if (of[GCS_KNOB_MOVE_TO_G1] > 0) gcs_jvm_flags_set_collector(changes, GCS_COLLECTOR_G1);
     size_heap(changes, of, today);
-    set_if_turned(changes, "SurvivorRatio", of[GCS_KNOB_SURVIVOR_RATIO]);
+    /* A larger eden leaves more survivors than a log of a small one shows, and starved spaces would spill them. */
+    bool starves_survivors = of[GCS_KNOB_YOUNG] > 0 && of[GCS_KNOB_SURVIVOR_RATIO] == 0 && today->survivor_ratio > 16;
+    set_if_turned(changes, "SurvivorRatio", starves_survivors ? 8 : of[GCS_KNOB_SURVIVOR_RATIO]);
     set_if_turned(changes, "MaxTenuringThreshold", of[GCS_KNOB_TENURING]);
-    set_if_turned(changes, "MaxGCPauseMillis", of[GCS_KNOB_PAUSE_GOAL]);
+    /* A large least young generation would void a short pause goal, and leave it there to mislead. */
+    bool voids_goal = today->collector == GCS_COLLECTOR_G1 && of[GCS_KNOB_YOUNG] > G1_LEAST_YOUNG_PERCENT &&
+                      today->pause_goal_ms < 200;
+    set_if_turned(changes, "MaxGCPauseMillis", voids_goal ? 200 : of[GCS_KNOB_PAUSE_GOAL]);
     set_if_turned(changes, is_cms ? "CMSInitiatingOccupancyFraction" : "InitiatingHeapOccupancyPercent",
                   of[GCS_KNOB_INITIATION]);
     if (is_cms && of[GCS_KNOB_INITIATION] > 0) gcs_jvm_flags_set_bool(changes, "UseCMSInitiatingOccupancyOnly", true);
@@ -158,7 +178,7 @@ GcsJvmFlags *gcs_settings_flags(const GcsSettings *settings, const GcsReplay *re
             gcs_jvm_flags_remove(flags, DEFAULTS[i].name);
     /* Parallel and CMS take the mere presence of these as a hint. */
     GcsCollector collector = gcs_jvm_flags_collector(flags);
-    if (settings->of[GCS_KNOB_SURVIVOR_RATIO] == 8 &&
+    if (gcs_jvm_flags_number(changes, "SurvivorRatio", 0) == 8 &&
         (collector == GCS_COLLECTOR_SERIAL || collector == GCS_COLLECTOR_G1))
         gcs_jvm_flags_remove(flags, "SurvivorRatio");
     if (settings->of[GCS_KNOB_TENURING] == 15 && collector != GCS_COLLECTOR_CMS)

@@ -31,7 +31,7 @@ enum { GCS_KNOB_MAX_VALUES = 12 };
 typedef struct {
     const GcsHeapConfig *today;
     double values[GCS_KNOB_COUNT][GCS_KNOB_MAX_VALUES + 1];
-    double defaults[GCS_KNOB_COUNT]; /* the value that needs no flag; 0 when there is none */
+    double defaults[GCS_KNOB_COUNT]; /* the JVM's own value; 0 when no one value is */
 } GcsKnobs;
 
 /* All but the heap, whose values depend on the goal. `shortens_pauses` adds what trades throughput for that. */

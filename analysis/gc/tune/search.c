@@ -1,6 +1,6 @@
 #include "analysis/gc/tune/search.h"
 
-enum { MAX_ROUNDS = 3, HEAP_STEPS = 4, FEW_COLLECTIONS = 10 };
+enum { MAX_ROUNDS = 3, HEAP_STEPS = 4, FEW_COLLECTIONS = 10, LEAST_YOUNG_COUNT = 3 };
 
 /* Pauses below these matter to nobody, so gains that small do not count. */
 static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
@@ -17,13 +17,22 @@ static const double OLD_HEADROOM = 1.5, SMALL_OLD_HEADROOM = 2, HEAP_HEADROOM = 
 /* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
 static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 1;
 
+static double longest_forced_full_ms(const GcsRun *run) {
+    double longest = 0;
+    for (const GcsPause *pause = run->pauses; pause < run->pauses + run->pause_count; pause++)
+        if (pause->kind == GCS_PAUSE_FULL && pause->cause_id <= GCS_CAUSE_ERGONOMICS)
+            longest = fmax(longest, pause->duration_ms);
+    return longest;
+}
+
 void gcs_search_init(GcsSearch *search, const GcsRun *run, const GcsReplay *replay, const GcsTuneRequest *request,
                      uint64_t limit_bytes) {
-    bool shortens_pauses = request->goal == GCS_GOAL_LATENCY || request->max_pause_ms > 0;
+
     *search = (GcsSearch){.replay = replay,
                           .request = request,
-                          .knobs = gcs_knobs_of(run, gcs_replay_config(replay), shortens_pauses),
+                          .knobs = gcs_knobs_of(run, gcs_replay_config(replay), gcs_tune_wants_short_pauses(request)),
                           .limit_bytes = limit_bytes,
+                          .longest_forced_full_ms = longest_forced_full_ms(run),
                           .live_bytes = gcs_replay_live_peak_bytes(replay),
                           .run_ms = 1000 * fmax(run->covered_s, 0),
                           .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -58,6 +67,11 @@ static double old_room_bytes(const GcsHeapConfig *config) {
 
 static bool is_safe(const GcsSearch *search, const GcsPrediction *prediction) {
     if (!prediction || prediction->end != GCS_ENGINE_FINISHED) return false;
+    /* An eden that outlasts the log shows no gain: it only moves the collections past the end. */
+    double today = gcs_replay_real(search->replay)->value[GCS_FIGURE_YOUNG_COUNT];
+    if (prediction->figures.value[GCS_FIGURE_YOUNG_COUNT] < fmin(LEAST_YOUNG_COUNT, today - 1) &&
+        prediction->figures.value[GCS_FIGURE_FULL_COUNT] < LEAST_YOUNG_COUNT)
+        return false;
     double room = old_room_bytes(&prediction->config);
     bool is_small = room < (double)prediction->config.max_heap_bytes / 3;
     return room >= fmin((is_small ? SMALL_OLD_HEADROOM : OLD_HEADROOM) * search->live_bytes,
@@ -81,14 +95,20 @@ static double cost_of_figures(const GcsSearch *search, const GcsFigures *figures
     double paused = paused_cost(search, figures), longest = value[GCS_FIGURE_PAUSE_MAX_MS];
     if (search->request->goal != GCS_GOAL_LATENCY || search->request->max_pause_ms > 0)
         return paused * excess(longest, search->request->max_pause_ms);
-    double tail = sqrt(longest * value[GCS_FIGURE_PAUSE_P99_MS]) + NEGLIGIBLE_PAUSE_MS;
-    /* Between equal tails, less time in pauses wins. */
-    return tail * pow(paused, 0.2) *
+    /* A percentile would fall with more short pauses alone. Between equal longest pauses, less time in all wins. */
+    return (longest + NEGLIGIBLE_PAUSE_MS) * pow(paused, 0.2) *
            excess(value[GCS_FIGURE_PAUSE_TOTAL_MS], allowed_paused_ms(search, LATENCY_SPARE_SHARE_OF_PAUSES));
 }
 
 static double collections(const GcsFigures *figures) {
     return figures->value[GCS_FIGURE_YOUNG_COUNT] + figures->value[GCS_FIGURE_FULL_COUNT] + 1;
+}
+
+/* Serial and Parallel free old only in a full collection, so garbage there brings one, if only after the log's end. */
+static bool only_postpones_fulls(const GcsSearch *search, const GcsPrediction *prediction) {
+    GcsCollector collector = prediction->config.collector;
+    return (collector == GCS_COLLECTOR_SERIAL || collector == GCS_COLLECTOR_PARALLEL) &&
+           prediction->figures.value[GCS_FIGURE_PROMOTED_BYTES] > search->live_bytes;
 }
 
 static double cost_if(GcsSearch *search, const GcsSettings *settings, bool assumes_longer_lives) {
@@ -97,7 +117,10 @@ static double cost_if(GcsSearch *search, const GcsSettings *settings, bool assum
     double memory =
         fmax(prediction->figures.value[GCS_FIGURE_HEAP_PEAK_BYTES], (double)prediction->config.initial_heap_bytes);
     GcsFigures figures = prediction->figures;
-    if (search->request->goal != GCS_GOAL_LATENCY)
+    if (only_postpones_fulls(search, prediction))
+        figures.value[GCS_FIGURE_PAUSE_MAX_MS] =
+            fmax(figures.value[GCS_FIGURE_PAUSE_MAX_MS], search->longest_forced_full_ms);
+    if (!gcs_tune_wants_short_pauses(search->request))
         figures.value[GCS_FIGURE_PAUSE_TOTAL_MS] *=
             pow(collections(&figures) / collections(gcs_replay_real(search->replay)), COUNT_EXPONENT);
     double cost = cost_of_figures(search, &figures) * pow(memory, MEMORY_EXPONENT);
@@ -147,26 +170,40 @@ static bool is_heap_forced(const GcsSearch *search) {
     return search->limit_bytes < search->knobs.today->max_heap_bytes;
 }
 
-/* Of the settings that have one knob back where the run had it, or else at the JVM's default, the best that costs
- * little more. A shrunk heap asks only that the pauses stay as they are. */
+/* What a knob must save to stay in the advice. Dropping an odd flag makes the command line simpler, so it needs less.
+ */
+static double needed_gain(const GcsSearch *search, const GcsSettings *settings, GcsKnob knob) {
+    return settings->of[knob] == search->knobs.defaults[knob] ? STEP_GAIN : KNOB_GAIN;
+}
+
+/* Puts the knob that matters least back where the run had it, or else at the JVM's default, unless each earns its
+ * place. A shrunk heap asks only that the pauses stay as they are. */
 static bool simplify(GcsSearch *search, GcsSettings *best, bool is_shrunk) {
     GcsSettings start = *best;
-    double least = is_shrunk ? G_MAXDOUBLE : cost_of(search, best) / (1 - KNOB_GAIN);
-    bool is_simpler = false;
-    for (int to_default = 0; to_default <= 1 && !is_simpler; to_default++) {
+    double least = G_MAXDOUBLE;
+    for (int to_default = 0; to_default <= 1 && least == G_MAXDOUBLE; to_default++) {
         for (GcsKnob knob = is_shrunk || is_heap_forced(search) ? GCS_KNOB_HEAP + 1 : 0; knob < GCS_KNOB_COUNT;
              knob++) {
             GcsSettings trial = start;
             trial.of[knob] = to_default ? search->knobs.defaults[knob] : 0;
-            if (start.of[knob] == 0 || start.of[knob] == trial.of[knob] || cost_up_to(search, &trial, least) >= least ||
-                (is_shrunk && !keeps_pauses(search, &trial)))
-                continue;
+            if (start.of[knob] == 0 || start.of[knob] == trial.of[knob]) continue;
+            double most =
+                is_shrunk ? least : fmin(least, cost_of(search, &start) / (1 - needed_gain(search, &start, knob)));
+            if (cost_up_to(search, &trial, most) >= most || (is_shrunk && !keeps_pauses(search, &trial))) continue;
             least = cost_of(search, &trial);
             *best = trial;
-            is_simpler = true;
         }
     }
-    return is_simpler;
+    return least < G_MAXDOUBLE;
+}
+
+/* Odd flags often do their harm only together, so the search also starts from the defaults of them all. */
+static void try_defaults(GcsSearch *search, GcsSettings *best) {
+    GcsSettings trial = *best;
+    for (GcsKnob knob = 0; knob < GCS_KNOB_COUNT; knob++)
+        if (search->knobs.defaults[knob] > 0) trial.of[knob] = search->knobs.defaults[knob];
+    turn(search, &trial, GCS_KNOB_YOUNG);
+    if (cost_of(search, &trial) < cost_of(search, best)) *best = trial;
 }
 
 /* Bisects for the smallest heap in which some young generation keeps the pauses near today's. */
@@ -202,6 +239,7 @@ bool gcs_search_best(GcsSearch *search, GcsSettings *best) {
                         (double)gcs_round_size(today * pow(limit / today, (double)step / HEAP_STEPS)));
     /* A larger heap shows its worth only with a young generation to match. */
     turn(search, best, GCS_KNOB_YOUNG);
+    try_defaults(search, best);
     descend(search, best, is_footprint ? 1 : MAX_ROUNDS);
     if (isinf(cost_of(search, best))) return false;
     bool is_shrunk = is_footprint && shrink(search, best);
@@ -250,6 +288,8 @@ bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *predi
     /* It is the gain that must be sure, and under this goal the time in pauses is only its price. */
     if (search->request->goal == GCS_GOAL_LATENCY)
         high.value[GCS_FIGURE_PAUSE_TOTAL_MS] = prediction->figures.value[GCS_FIGURE_PAUSE_TOTAL_MS];
+    if (search->request->max_pause_ms > 0)
+        high.value[GCS_FIGURE_PAUSE_MAX_MS] = prediction->figures.value[GCS_FIGURE_PAUSE_MAX_MS];
     double worst = cost_of_figures(search, &high);
     /* A handful of pauses is mostly the start-up, and mostly chance. */
     if (collections(gcs_replay_real(search->replay)) <= FEW_COLLECTIONS) return worst <= (1 - ADVICE_GAIN) * today;

@@ -9,6 +9,7 @@ typedef struct {
     const GcsTuneRequest *request;
     GcsKnobs knobs;
     uint64_t limit_bytes;
+    double longest_forced_full_ms;
     double live_bytes;                    /* at its peak */
     double run_ms;                        /* that the log covers; 0 when unknown */
     GHashTable *trials, *cautious_trials; /* changed flags -> GcsPrediction, on the likely and on longer lifetimes */

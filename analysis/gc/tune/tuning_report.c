@@ -71,7 +71,7 @@ static const char *describe_gain(const GcsNode *node, const GcsTuning *tuning, c
         heap == tuning->today_heap_bytes
             ? "in the same heap"
             : gcs_node_printf(node, "in a heap of %s instead of %s", BYTES(heap), BYTES(tuning->today_heap_bytes));
-    if (tuning->request.goal != GCS_GOAL_LATENCY && tuning->request.max_pause_ms == 0)
+    if (!gcs_tune_wants_short_pauses(&tuning->request))
         return gcs_node_printf(node, "time in pauses goes from %s, %s", paused, memory);
     return gcs_node_printf(node, "the longest pause goes from %s and time in pauses from %s, %s",
                            describe_move(node, tuning, advice, GCS_FIGURE_PAUSE_MAX_MS), paused, memory);
@@ -214,8 +214,16 @@ static bool takes_room_from_old(const GcsTuning *tuning) {
 static void add_caveats(GcsNode *parent, const Subject *subject) {
     const GcsTuning *tuning = subject->tuning;
     const GcsRun *run = subject->run;
-    const GcsJvmFlags *inferred = gcs_replay_inferred_flags(tuning->replay);
+    bool knows_flags = run->info.flags || gcs_jvm_flags_count(tuning->request.flags) > 0;
     GcsNode *list = gcs_add_list(parent, "caveats", "Bear in mind");
+    if (!tuning->replay) {
+        if (!knows_flags && tuning->verdict == GCS_TUNE_CHANGE)
+            gcs_add_paragraph(
+                list, NULL,
+                "The log does not state the JVM's flags. Keep its others, or give them with --flags for the complete set.");
+        return;
+    }
+    const GcsJvmFlags *inferred = gcs_replay_inferred_flags(tuning->replay);
     if (tuning->verdict == GCS_TUNE_CHANGE && takes_room_from_old(tuning))
         gcs_add_paragraph(
             list, NULL,
@@ -226,7 +234,7 @@ static void add_caveats(GcsNode *parent, const Subject *subject) {
         gcs_add_paragraph(
             list, NULL,
             "-Xmx is the largest heap that the log shows, and the JVM's own may be larger. Give its flags with --flags.");
-    else if (!run->info.flags && gcs_jvm_flags_count(tuning->request.flags) == 0)
+    else if (!knows_flags)
         gcs_add_paragraph(
             list, NULL,
             "The log does not state the JVM's flags, so they were read off its sizes. Give them with --flags.");
@@ -248,11 +256,11 @@ static void add_basis(GcsNode *parent, const Subject *subject) {
                 "Of the container's %s, the heap may take %s. Check what direct buffers and native code need.",
                 BYTES(tuning->request.container_bytes), BYTES(tuning->limit_bytes)),
             GCS_TONE_MUTED);
+    add_caveats(parent, subject);
     if (!tuning->replay) return;
     for (GcsFigure figure = 0; figure < GCS_FIGURE_COUNT; figure++)
         gcs_add_fact(today, gcs_figure_names[figure].key, NULL,
                      gcs_figure_value(gcs_replay_real(tuning->replay), figure));
-    add_caveats(parent, subject);
 }
 
 void gcs_tuning_add_to(GcsNode *parent, const GcsTuning *tuning, const GcsRun *run) {
