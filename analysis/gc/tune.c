@@ -201,13 +201,22 @@ static GcsJvmFlags *known_flags(const GcsRun *run, const GcsJvmFlags *given) {
     return flags;
 }
 
+/* A replay that cannot get through its own run refuses every question, so it is asked an idle one. */
+static GcsReplay *fit_for_predictions(const GcsRun *run, const GcsJvmFlags *flags, GError **error) {
+    g_autoptr(GcsReplay) replay = gcs_replay_fit(run, flags, error);
+    GcsPrediction same;
+    if (!replay || !gcs_replay_predict(replay, &(GcsWhatIf){.changes = gcs_replay_flags(replay)}, &same, error))
+        return NULL;
+    return g_steal_pointer(&replay);
+}
+
 GcsTuning *gcs_tune(const GcsRun *run, const GcsTuneRequest *request, GError **error) {
     g_autoptr(GcsTuning) tuning = g_new0(GcsTuning, 1);
     tuning->request = *request;
     tuning->advice = g_ptr_array_new_with_free_func(free_advice);
     tuning->diagnosis = gcs_diagnose(run, gcs_jvm_flags_count(request->flags) ? request->flags : NULL, NULL);
     tuning->leak = fault(tuning, "heap-leak") ? fault(tuning, "heap-leak") : fault(tuning, "metaspace-leak");
-    tuning->replay = gcs_replay_fit(run, request->flags, &tuning->why_not_simulated);
+    tuning->replay = fit_for_predictions(run, request->flags, &tuning->why_not_simulated);
     if (!tuning->replay && !g_error_matches(tuning->why_not_simulated, GCS_ERROR, GCS_ERROR_LACKING)) {
         g_propagate_error(error, g_steal_pointer(&tuning->why_not_simulated));
         return NULL;

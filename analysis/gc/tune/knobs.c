@@ -39,8 +39,9 @@ static void offer_for_g1(GcsKnobs *knobs, bool has_humongous, bool shortens_paus
 }
 
 static void offer_for_generations(GcsKnobs *knobs, bool shortens_pauses) {
-    OFFER(knobs, YOUNG, 12.5, 25, 33.4, 42, 50, 58, 66.7, 75);
-    if (shortens_pauses) OFFER(knobs, YOUNG, 3.125, 6.25);
+    /* The quickest to simulate come first. */
+    OFFER(knobs, YOUNG, 75, 66.7, 58, 50, 42, 33.4, 25, 12.5);
+    if (shortens_pauses) OFFER(knobs, YOUNG, 6.25, 3.125);
     if (knobs->today->collector == GCS_COLLECTOR_PARALLEL)
         OFFER(knobs, ADAPTIVE, knobs->today->parallel.adaptive ? OFF : ON);
 }

@@ -14,6 +14,8 @@ static const double MEMORY_EXPONENT = 0.15;
 static const double COUNT_EXPONENT = 0.25;
 /* A log shows one stretch of a JVM's life, so the live set gets room to be larger in another. */
 static const double OLD_HEADROOM = 1.5, SMALL_OLD_HEADROOM = 2, HEAP_HEADROOM = 2;
+/* The search ends after this many times the engine's work on the logged run, counted in young collections. */
+static const double WORK_BUDGET = 50, LEAST_WORK = 500, OLD_COLLECTION_WORK = 20;
 /* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
 static const double SPARE_SHARE_OF_PAUSES = 0.1, SPARE_SHARE_OF_RUN = 0.01, LATENCY_SPARE_SHARE_OF_PAUSES = 1;
 
@@ -44,7 +46,38 @@ void gcs_search_clear(GcsSearch *search) {
     g_clear_pointer(&search->cautious_trials, g_hash_table_unref);
 }
 
-/* NULL when a JVM would refuse the flags. */
+/* G1 takes old regions from the young generation's when it must, but not without failing first. */
+static double old_room_bytes(const GcsHeapConfig *config) {
+    if (config->collector != GCS_COLLECTOR_G1) return (double)config->max_heap_bytes - (double)config->max_young_bytes;
+    if (config->g1.new_size_bytes) return (double)config->max_heap_bytes - (double)config->g1.new_size_bytes;
+    return (double)config->max_heap_bytes * (100.0 - config->g1.new_size_percent - config->g1.reserve_percent) / 100;
+}
+
+/* The live set has its headroom, or at least today's. Checked before the engine runs, since thrashing takes it long. */
+static bool holds_live_set(const GcsSearch *search, const GcsSettings *settings) {
+    g_autoptr(GcsJvmFlags) flags = gcs_settings_flags(settings, search->replay);
+    GcsHeapConfig config;
+    if (!gcs_heap_config_from_flags(&config, flags, gcs_replay_machine(search->replay), NULL)) return false;
+    double room = old_room_bytes(&config);
+    double needed = (room < (double)config.max_heap_bytes / 3 ? SMALL_OLD_HEADROOM : OLD_HEADROOM) * search->live_bytes;
+    /* CMS would collect without rest. */
+    if (config.collector == GCS_COLLECTOR_CMS && settings->of[GCS_KNOB_INITIATION] > 0 &&
+        room * config.cms.initiating_percent / 100 < search->live_bytes)
+        return false;
+    return room >= fmin(needed, old_room_bytes(search->knobs.today));
+}
+
+static double work_of(const GcsFigures *figures) {
+    const double *value = figures->value;
+    return value[GCS_FIGURE_YOUNG_COUNT] +
+           OLD_COLLECTION_WORK * (value[GCS_FIGURE_FULL_COUNT] + value[GCS_FIGURE_CYCLE_COUNT]);
+}
+
+static bool is_spent(const GcsSearch *search) {
+    return search->work > WORK_BUDGET * fmax(work_of(gcs_replay_real(search->replay)), LEAST_WORK);
+}
+
+/* NULL when a JVM would refuse the flags, or they leave the live set too little room. */
 static const GcsPrediction *predict(GcsSearch *search, const GcsSettings *settings, bool assumes_longer_lives) {
     g_autoptr(GcsJvmFlags) changes = gcs_settings_changes(settings, search->knobs.today);
     g_autofree char *key = gcs_jvm_flags_format(changes);
@@ -53,29 +86,19 @@ static const GcsPrediction *predict(GcsSearch *search, const GcsSettings *settin
     if (g_hash_table_lookup_extended(trials, key, NULL, &known)) return known;
     GcsPrediction *prediction = g_new(GcsPrediction, 1);
     GcsWhatIf what_if = {.changes = changes, .assumes_longer_lives = assumes_longer_lives};
-    if (!gcs_replay_predict(search->replay, &what_if, prediction, NULL)) g_clear_pointer(&prediction, g_free);
+    if (holds_live_set(search, settings) && gcs_replay_predict(search->replay, &what_if, prediction, NULL))
+        search->work += work_of(&prediction->figures);
+    else
+        g_clear_pointer(&prediction, g_free);
     g_hash_table_insert(trials, g_steal_pointer(&key), prediction);
     return prediction;
 }
 
-/* G1 takes old regions from the young generation's when it must, but not without failing first. */
-static double old_room_bytes(const GcsHeapConfig *config) {
-    if (config->collector != GCS_COLLECTOR_G1) return (double)config->max_heap_bytes - (double)config->max_young_bytes;
-    if (config->g1.new_size_bytes) return (double)config->max_heap_bytes - (double)config->g1.new_size_bytes;
-    return (double)config->max_heap_bytes * (100.0 - config->g1.new_size_percent - config->g1.reserve_percent) / 100;
-}
-
-static bool is_safe(const GcsSearch *search, const GcsPrediction *prediction) {
-    if (!prediction || prediction->end != GCS_ENGINE_FINISHED) return false;
-    /* An eden that outlasts the log shows no gain: it only moves the collections past the end. */
+/* An eden that outlasts the log shows no gain: it only moves the collections past the end. */
+static bool outlasts_log(const GcsSearch *search, const GcsPrediction *prediction) {
     double today = gcs_replay_real(search->replay)->value[GCS_FIGURE_YOUNG_COUNT];
-    if (prediction->figures.value[GCS_FIGURE_YOUNG_COUNT] < fmin(LEAST_YOUNG_COUNT, today - 1) &&
-        prediction->figures.value[GCS_FIGURE_FULL_COUNT] < LEAST_YOUNG_COUNT)
-        return false;
-    double room = old_room_bytes(&prediction->config);
-    bool is_small = room < (double)prediction->config.max_heap_bytes / 3;
-    return room >= fmin((is_small ? SMALL_OLD_HEADROOM : OLD_HEADROOM) * search->live_bytes,
-                        old_room_bytes(search->knobs.today));
+    const double *value = prediction->figures.value;
+    return value[GCS_FIGURE_YOUNG_COUNT] + value[GCS_FIGURE_FULL_COUNT] < fmin(LEAST_YOUNG_COUNT, today - 1);
 }
 
 static double paused_cost(const GcsSearch *search, const GcsFigures *figures) {
@@ -113,7 +136,7 @@ static bool only_postpones_fulls(const GcsSearch *search, const GcsPrediction *p
 
 static double cost_if(GcsSearch *search, const GcsSettings *settings, bool assumes_longer_lives) {
     const GcsPrediction *prediction = predict(search, settings, assumes_longer_lives);
-    if (!is_safe(search, prediction)) return INFINITY;
+    if (!prediction || prediction->end != GCS_ENGINE_FINISHED || outlasts_log(search, prediction)) return INFINITY;
     double memory =
         fmax(prediction->figures.value[GCS_FIGURE_HEAP_PEAK_BYTES], (double)prediction->config.initial_heap_bytes);
     GcsFigures figures = prediction->figures;
@@ -139,7 +162,7 @@ static double cost_of(GcsSearch *search, const GcsSettings *settings) { return c
 static bool turn(GcsSearch *search, GcsSettings *best, GcsKnob knob) {
     GcsSettings trial = *best;
     double start = best->of[knob], least = cost_of(search, best) * (1 - STEP_GAIN);
-    for (const double *value = search->knobs.values[knob]; *value != 0; value++) {
+    for (const double *value = search->knobs.values[knob]; *value != 0 && !is_spent(search); value++) {
         trial.of[knob] = *value;
         double cost = cost_up_to(search, &trial, least);
         if (cost >= least) continue;

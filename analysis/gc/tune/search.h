@@ -12,6 +12,7 @@ typedef struct {
     double longest_forced_full_ms;
     double live_bytes;                    /* at its peak */
     double run_ms;                        /* that the log covers; 0 when unknown */
+    double work;                          /* of the engine so far */
     GHashTable *trials, *cautious_trials; /* changed flags -> GcsPrediction, on the likely and on longer lifetimes */
 } GcsSearch;
 
