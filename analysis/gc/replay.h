@@ -29,7 +29,7 @@ typedef struct {
     bool is_rough[GCS_FIGURE_COUNT];
     GcsEngineEnd end; /* when it is not FINISHED, the figures cover `reached_share` of the run */
     double reached_share;
-    bool may_run_out_of_memory; /* lifetimes that fit the log nearly as well do; only with ranges */
+    bool may_run_out_of_memory; /* the log does not rule it out; only with ranges */
     GcsHeapConfig config;
 } GcsPrediction;
 

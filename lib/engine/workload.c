@@ -6,13 +6,18 @@ static const double GOLDEN_RATIO = 0.6180339887498949;
 /* A cohort's cells, shared among its lifetimes by their bytes. Few when nearly all will be dead by the next pause. */
 enum { COARSE_CELLS = 20, FINE_CELLS = 40 };
 
-double gcs_lifetime_integral(const GcsLifetime *lifetime, double age_bytes) {
+/* The survival curve integrated from age 0. */
+static inline double integral(const GcsLifetime *lifetime, double age_bytes) {
     if (lifetime->shape == GCS_LIFE_IMMORTAL) return age_bytes;
     if (lifetime->mean_bytes <= 0) return 0;
     double x = age_bytes / lifetime->mean_bytes;
     if (lifetime->shape == GCS_LIFE_EXPONENTIAL) return -lifetime->mean_bytes * expm1(-x);
     double dying = CLAMP(x - FIXED_FROM, 0, FIXED_SPREAD);
     return lifetime->mean_bytes * (MIN(x, FIXED_FROM) + dying - dying * dying / (2 * FIXED_SPREAD));
+}
+
+double gcs_lifetime_live(const GcsLifetime *lifetime, double from, double to, double now) {
+    return integral(lifetime, now - from) - (now > to ? integral(lifetime, now - to) : 0);
 }
 
 static double survival(const GcsLifetime *lifetime, double age_bytes) {
@@ -92,17 +97,13 @@ typedef struct {
     double lasting, mortal[GCS_MAX_LIFETIMES], total;
 } Census;
 
-static double live_of(const GcsLifetime *lifetime, double from, double to, double now) {
-    return gcs_lifetime_integral(lifetime, now - from) - gcs_lifetime_integral(lifetime, now - to);
-}
-
 static Census take_census(const GcsWorkload *workload, double from, double to, double now) {
     Census census = {.lasting = fmax(0, MIN(to, workload->startup_bytes) - MAX(from, 0))};
     for (Parts parts = parts_of(workload, from, to); next_part(&parts);) {
         census.lasting += parts.lasting_share * (parts.to - parts.from);
         for (size_t i = 0; i < workload->lifetime_count; i++) {
             const GcsLifetime *lifetime = &workload->lifetimes[i];
-            double bytes = share_at(lifetime, parts.weight) * live_of(lifetime, parts.from, parts.to, now);
+            double bytes = share_at(lifetime, parts.weight) * gcs_lifetime_live(lifetime, parts.from, parts.to, now);
             if (lifetime->shape != GCS_LIFE_IMMORTAL)
                 census.mortal[i] += bytes;
             else if (parts.from >= 0) /* what history left for good is in `start.resident_bytes` */
@@ -141,10 +142,10 @@ static void cut_fixed(const GcsLifetime *lifetime, const GcsCohort *cohort, doub
                       GcsCells *cells) {
     double first = fmax(cohort->to, cohort->from + FIXED_FROM * lifetime->mean_bytes);
     double step = (cohort->to + (FIXED_FROM + FIXED_SPREAD) * lifetime->mean_bytes - first) / count;
-    double live = live_of(lifetime, cohort->from, cohort->to, first), scale = bytes / live;
+    double live = gcs_lifetime_live(lifetime, cohort->from, cohort->to, first), scale = bytes / live;
     double offset = evenly(cohort->serial, GOLDEN_RATIO);
     for (unsigned i = 0; i < count && live > 0; i++) {
-        double later = live_of(lifetime, cohort->from, cohort->to, first + (i + 1) * step);
+        double later = gcs_lifetime_live(lifetime, cohort->from, cohort->to, first + (i + 1) * step);
         add_cell(cells, scale * (live - later), first + (i + offset) * step);
         live = later;
     }

@@ -88,8 +88,8 @@ typedef struct {
     } start;
 } GcsWorkload;
 
-/* The survival curve integrated from age 0 to `age_bytes`, for a share of 1. */
-double gcs_lifetime_integral(const GcsLifetime *lifetime, double age_bytes);
+/* Of the bytes allocated between `from` and `to`, those that are live at `now`, for a share of 1. */
+double gcs_lifetime_live(const GcsLifetime *lifetime, double from, double to, double now);
 
 /* The share of allocated bytes that reach `age_bytes`, at a phase weight of `weight`. */
 double gcs_workload_survival(const GcsWorkload *workload, double weight, double age_bytes);

@@ -28,7 +28,7 @@ typedef struct {
     const GcsReading *readings;
     size_t reading_count;
     double startup_guess, most_startup_bytes, tilt;
-    double resident_bytes; /* what the readings hold beyond the shape last tried, when the window begins mid-run */
+
     double weights[WINDOW_STEPS];
 } Fit;
 
@@ -64,7 +64,7 @@ static double model_live_bytes(const Fit *fit, const GcsShape *shape, double mea
 }
 
 /* Quadratic in the mean error: a robust loss would let the fit ignore the readings. */
-static double live_set_loss(Fit *fit, const GcsShape *shape) {
+static double live_set_loss(const Fit *fit, const GcsShape *shape) {
     size_t count = MIN(fit->reading_count, MOST_READINGS);
     if (!count) return 0;
     double mean_weight = 0, live[MOST_READINGS], resident = 0, sum = 0, squares = 0, n = (double)count;
@@ -75,9 +75,9 @@ static double live_set_loss(Fit *fit, const GcsShape *shape) {
         live[i] = model_live_bytes(fit, shape, mean_weight, readings[i]->clock);
         if (!sees_launch(fit)) resident += (readings[i]->bytes - live[i]) / n;
     }
-    fit->resident_bytes = fmax(resident, 0);
+    resident = fmax(resident, sees_launch(fit) ? 0 : shape->startup_bytes);
     for (size_t i = 0; i < count; i++) {
-        double z = log(fmax(live[i] + fit->resident_bytes, 1) / readings[i]->bytes) / readings[i]->spread;
+        double z = log(fmax(live[i] + resident, 1) / readings[i]->bytes) / readings[i]->spread;
         sum += z;
         squares += z * z;
     }
@@ -124,6 +124,7 @@ static double guess_startup(const GcsHistory *history) {
          step++)
         if (!step->is_blind) gcs_samples_add(rates, copied_bytes(step) / (step->to - step->from));
     double rate = gcs_samples_percentile(rates, 90, 0), held = 0;
+    if (rate >= STARTUP_SURVIVAL) return 0; /* start-up looks like the rest of the run */
     for (const GcsStep *step = history->steps; step < history->steps + history->step_count; step++) {
         double length = step->to - step->from, born = copied_bytes(step) - held;
         if (step->is_blind) born = fmax(gcs_step_used_bytes(history, step) - step->from, 0);
@@ -163,9 +164,7 @@ void gcs_lifetimes_fit(const GcsHistory *history, const GcsHeapConfig *config, G
     for (int i = 0; i < AXES; i++) start[i] = i == FIXED_SHARE ? MOSTLY_FIXED : PRIOR_CENTRES[i];
     GcsVertex other = gcs_simplex_minimise(loss_at, &fit, start, SEARCH_STEPS, ITERATIONS);
     best = gcs_simplex_minimise(loss_at, &fit, other.loss < best.loss ? other.at : best.at, SEARCH_STEPS, ITERATIONS);
-    loss_at(best.at, &fit);
-    if (!sees_launch(&fit) && fit.reading_count)
-        fit.most_startup_bytes = fmin(fit.most_startup_bytes, fit.resident_bytes);
+
     shapes[GCS_LIVES_LIKELY] = shape_at(&fit, best.at);
     for (GcsLives lives = GCS_LIVES_SHORTER; lives < GCS_LIVES_COUNT; lives++) {
         fit.tilt = lives == GCS_LIVES_LONGER ? 1 : -1;

@@ -3,6 +3,7 @@
 #include "analysis/gc/timeline.h"
 
 static const double MOST_CORRECTION = 2, MOST_PAUSE_CORRECTION = 3;
+static const double UNSEEN_PEAK_FACTOR = 1.3;
 static const double LEAST_OWN_SHARE = 0.75; /* of the logged run, that its own replay must get through */
 static const double LIKENESS_REACH = 0.15;  /* in the logarithm */
 /* A run may take this many times the logged pauses, so that flags that thrash fail quickly. */
@@ -122,6 +123,12 @@ static bool predict_likely(const GcsReplay *replay, const GcsWhatIf *what_if, Gc
             replay->run->info.name, 100 * own_share);
     g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_dup(replay->setup.flags);
     gcs_jvm_flags_merge(flags, what_if->changes);
+    if (!replay->setup.machine.memory_bytes && !gcs_jvm_flags_has(flags, "MaxHeapSize") &&
+        !gcs_jvm_flags_has(flags, "MaxRAM"))
+        return gcs_fail(error, GCS_ERROR_LACKING,
+                        "give the run's own -XX:MaxRAMPercentage in --flags, or add -XX:MaxRAM=SIZE to --with",
+                        "cannot size the heap as a share of memory: '%s' does not say how much there is",
+                        replay->run->info.name);
     GcsOutcome outcome;
     bool is_longer = what_if->assumes_longer_lives && !is_ruled_out(replay, GCS_LIVES_LONGER);
     if (!gcs_heap_config_from_flags(&prediction->config, flags, &replay->setup.machine, error) ||
@@ -140,6 +147,16 @@ bool gcs_replay_predict(const GcsReplay *replay, const GcsWhatIf *what_if, GcsPr
     return predict_likely(replay, what_if, NULL, prediction, error);
 }
 
+/* Live data peaks between the moments that show it, and in a log that never collects old, all of old may be live. */
+static bool could_outgrow(const GcsReplay *replay, const GcsHeapConfig *config, double load) {
+    const GcsHistory *history = &replay->history;
+    double heap = (double)config->max_heap_bytes / fmax(load, 1),
+           most = gcs_replay_live_peak_bytes(replay) * UNSEEN_PEAK_FACTOR;
+    for (size_t i = 0; !history->reading_count && i < history->step_count; i++)
+        most = fmax(most, history->steps[i].pause->space[GCS_SPACE_HEAP].after);
+    return heap < (double)replay->setup.config.max_heap_bytes && most > heap;
+}
+
 bool gcs_replay_predict_ranges(const GcsReplay *replay, const GcsWhatIf *what_if, GcsSink *sink,
                                GcsPrediction *prediction, GError **error) {
     if (!predict_likely(replay, what_if, sink, prediction, error)) return false;
@@ -156,6 +173,7 @@ bool gcs_replay_predict_ranges(const GcsReplay *replay, const GcsWhatIf *what_if
             high[figure] = fmax(high[figure], outcome.figures.value[figure]);
         }
     }
+    prediction->may_run_out_of_memory |= could_outgrow(replay, &prediction->config, load_of(what_if));
     gcs_replay_widen(replay, load_of(what_if), prediction);
     low[GCS_FIGURE_THROUGHPUT_PERCENT] =
         throughput_with(replay, prediction->reached_share, high[GCS_FIGURE_PAUSE_TOTAL_MS]);

@@ -48,7 +48,7 @@ static double doubt_about(const GcsReplay *replay, const GcsPrediction *predicti
                             replay->real.value[GCS_FIGURE_YOUNG_COUNT]);
     /* How another collector's threads fare on this machine is the least known of all. */
     double timing =
-        gcs_figure_names[figure].kind == GCS_VALUE_MS ? 2 * changes_collector + 4 * log(history->cpu_wait_factor) : 0;
+        gcs_figure_names[figure].kind == GCS_VALUE_MS ? 1.5 * changes_collector + 2 * log(history->cpu_wait_factor) : 0;
     return sizing / 2 + eden_change + changes_collector + timing + fabs(log(load)) + !history->has_ages * 0.5 +
            !history->begins_at_launch * 0.5 + (history->seeing_count < FEW_PAUSES);
 }

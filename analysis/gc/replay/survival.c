@@ -29,14 +29,10 @@ typedef struct {
     GcsMisfit misfit;
 } Walk;
 
-static double live_of(const GcsLifetime *lifetime, double from, double to, double now) {
-    return gcs_lifetime_integral(lifetime, now - from) - gcs_lifetime_integral(lifetime, now - to);
-}
-
 double gcs_shape_long_lived(const GcsShape *shape, double from, double to, double now) {
     GcsLifetime fading = {GCS_LIFE_EXPONENTIAL, 1, shape->long_mean}, fixed = {GCS_LIFE_FIXED, 1, shape->long_mean};
-    double mortal = (1 - shape->fixed_share) * live_of(&fading, from, to, now) +
-                    shape->fixed_share * live_of(&fixed, from, to, now);
+    double mortal = (1 - shape->fixed_share) * gcs_lifetime_live(&fading, from, to, now) +
+                    shape->fixed_share * gcs_lifetime_live(&fixed, from, to, now);
     return shape->lasting_share * (to - from) + (1 - shape->lasting_share) * mortal;
 }
 
@@ -49,7 +45,7 @@ static void note(GcsResiduals *residuals, double residual) {
 
 static double whole_bytes(const Walk *walk, const Cohort *cohort, double now) {
     return cohort->lasting + cohort->brief + cohort->fading +
-           cohort->fixed_weight * live_of(&walk->fixed, cohort->from, cohort->to, now);
+           cohort->fixed_weight * gcs_lifetime_live(&walk->fixed, cohort->from, cohort->to, now);
 }
 
 static void decay(Walk *walk, int oldest, double elapsed, double now) {

@@ -1,4 +1,5 @@
 /* Seeded applications and flags, on every collector. */
+#include "analysis/gc/conformance.h"
 #include "lib/base/units.h"
 #include "tests/lib/engine/simulated.h"
 
@@ -129,6 +130,19 @@ static void the_same_input_gives_the_same_run(void **state G_GNUC_UNUSED) {
     }
 }
 
+static void the_engine_keeps_the_rules_that_real_jvms_are_held_to(void **state G_GNUC_UNUSED) {
+    for (guint32 seed = 0; seed < SEEDS; seed++) {
+        Case made = any_case(seed);
+        /* A log does not tell a full collection for a pretenured object from one in place of a young pause. */
+        if (strstr(made.flags, "Pretenure")) continue;
+        g_autoptr(GcsRun) run = simulate_checked(made.flags, made.machine, &made.workload, NULL);
+        g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_parse(made.flags, NULL);
+        g_autoptr(GcsDocument) document = gcs_document_new("rules");
+        if (gcs_conformance_add(document->root, run, flags))
+            fail_msg("seed %u, JDK %u, %s", seed, made.machine.jdk, made.flags);
+    }
+}
+
 /* Cells are cut from the survival curve, so what a full collection leaves must be the curve's integral. */
 static void a_full_collection_leaves_the_live_set(void **state G_GNUC_UNUSED) {
     GcsWorkload workload = {.total_bytes = 4100 * MB,
@@ -156,6 +170,7 @@ int main(void) {
         cmocka_unit_test(no_space_exceeds_its_limit),
         cmocka_unit_test(the_same_input_gives_the_same_run),
         cmocka_unit_test(a_full_collection_leaves_the_live_set),
+        cmocka_unit_test(the_engine_keeps_the_rules_that_real_jvms_are_held_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,151 @@
+"""replay on logs of fixtures/programs/Workload.java, each with a twin that ran under other flags."""
+import csv
+import gzip
+import re
+
+import pytest
+
+from support import FIXTURES, gcsift, gcsift_json, write_serial_log
+
+with (FIXTURES / "replay" / "flags.tsv").open() as table:
+    FLAGS = {row["file"]: row["flags"] for row in csv.DictReader(table, delimiter="\t")}
+TOLERANCES = {"young_count": 0.1, "promoted_bytes": 0.3, "copied_bytes": 0.2}
+SERIAL, G1 = "web-serial-base-17", "web-g1ergo-base-17"
+
+
+def log(name):
+    return FIXTURES / "replay" / f"{name}.log.gz"
+
+
+def edited(name, tmp_path, keep=lambda line: True, first_gc=None):
+    text = "".join(filter(keep, gzip.decompress(log(name).read_bytes()).decode().splitlines(keepends=True)))
+    path = tmp_path / "edited.log"
+    path.write_text(text[text.rindex("\n", 0, text.index(f" GC({first_gc}) ")) + 1:] if first_gc else text)
+    return path
+
+
+def width(report, figure):
+    low, high = report["predicted"][f"{figure}_range"]
+    return high / low
+
+
+@pytest.mark.parametrize("gives_flags", [True, False])
+@pytest.mark.parametrize("before, after, change", [
+    (SERIAL, "web-serial-y16-17", "-Xmn16m"),
+    ("cache-serial-base-17", "cache-serial-h88-17", "-Xms88m -Xmx88m"),
+    ("cache-cms-base-8", "cache-cms-y64-8", "-Xmn64m"),
+    ("leak-parfix-base-17", "leak-parfix-mtt1-17", "-XX:MaxTenuringThreshold=1"),
+    ("batch-paradapt-base-17", "batch-paradapt-y16-17", "-Xmn16m"),
+    ("cache-g1fix-base-17", "cache-g1fix-y16-17", "-Xmn16m"),
+    ("bigarrays-g1fix-base-17", "bigarrays-g1fix-y16-17", "-Xmn16m"),
+    (G1, "web-g1ergo-h256-17", "-Xms256m -Xmx256m"),
+    ("cache-serial-base-17", "cache-g1fix-base-17", "-XX:+UseG1GC"),
+    ("cache-g1fix-base-17", "cache-serial-base-17", "-XX:+UseSerialGC"),
+])
+def test_a_prediction_matches_the_real_run(before, after, change, gives_flags):
+    real = gcsift_json("replay", log(after))["real"]
+    predicted = gcsift_json("replay", log(before), f"--flags={FLAGS[before] if gives_flags else ''}",
+                            f"--with={change}")["predicted"]
+    assert abs(predicted["full_count"] - real["full_count"]) <= 1
+    for figure, tolerance in TOLERANCES.items():
+        assert predicted[figure] == pytest.approx(real[figure], rel=tolerance)
+        assert predicted[f"{figure}_range"][0] <= real[figure] <= predicted[f"{figure}_range"][1]
+
+
+def test_the_real_figures_are_the_logs():
+    real = gcsift_json("replay", log("web-serial-y16-17"))["real"]
+    assert [real[figure] for figure in TOLERANCES] == [124, 97956864, 250441120]
+
+
+@pytest.mark.parametrize("name", FLAGS)
+def test_a_flag_without_effect_predicts_the_logged_run_and_says_so(name):
+    report = gcsift_json("replay", log(name), f"--flags={FLAGS[name]}", "--with=-XX:+UseStringDeduplication")
+    assert {figure: report["predicted"][figure] for figure in report["real"]} == pytest.approx(report["real"], rel=1e-3)
+    assert "UseStringDeduplication changes nothing here" in report["caveats"][0]
+
+
+def test_sizes_come_from_the_log_when_no_flags_are_given():
+    assert gcsift_json("replay", log(SERIAL))["flags"] == "-XX:+UseSerialGC -Xms128m -Xmx128m -Xmn32m"
+
+
+def test_flags_may_be_a_pasted_command_line():
+    pasted = f"/usr/bin/java -Dname='a b' {FLAGS[SERIAL]} -cp app.jar shop.Main -Xmn1m"
+    assert (gcsift_json("replay", log(SERIAL), "--flags", pasted, "--with=-Xmn16m")
+            == gcsift_json("replay", log(SERIAL), f"--flags={FLAGS[SERIAL]}", "--with=-Xmn16m"))
+
+
+def test_a_plain_log_from_mid_run_gets_wider_ranges_and_the_flag_that_narrows_them(tmp_path):
+    plain = edited(G1, tmp_path, keep=lambda line: "gc,age" not in line, first_gc=8)
+    report = gcsift_json("replay", plain, "--flags=-XX:MaxRAMPercentage=25", "--with=-XX:MaxRAMPercentage=50")
+    assert report["fit"] == "close"
+    assert report["predicted"]["young_count"] < 0.7 * report["real"]["young_count"]
+    assert any("-Xlog:gc+age=trace" in caveat for caveat in report["caveats"])
+    whole = gcsift_json("replay", log(G1), "--with=-Xms256m -Xmx256m")
+    assert width(report, "copied_bytes") > width(whole, "copied_bytes")
+
+
+def test_a_share_of_unknown_memory_is_refused(tmp_path):
+    done = gcsift("replay", edited(G1, tmp_path, first_gc=8), "--with=-XX:MaxRAMPercentage=50", status=3)
+    assert "-XX:MaxRAM=" in done.stderr
+
+
+@pytest.mark.parametrize("load", ["2x", "2", "200%"])
+def test_twice_the_load_fills_eden_twice_as_often(load):
+    report = gcsift_json("replay", log(SERIAL), "--load", load)
+    assert report["predicted"]["young_count"] + report["predicted"]["full_count"] == pytest.approx(124, abs=2)
+
+
+def test_a_heap_that_cannot_or_may_not_hold_the_data_is_named():
+    assert gcsift_json("replay", log(SERIAL), "--with=-Xmx12m -Xmn2m")["outcome"] == "out-of-heap"
+    assert "may run out of memory" in gcsift("replay", log(SERIAL), "--with=-Xmx64m -Xmn8m").stdout
+    assert not gcsift_json("replay", log(SERIAL), "--with=-Xmx112m")["may_run_out_of_memory"]
+
+
+def test_the_survival_curve_holds_the_programs_own():
+    """Of what `web` allocates, 6% lives 110 MB on average."""
+    rows = gcsift_json("replay", log(G1))["lifetimes"]["survival"]
+    for row in (row for row in rows if 1 <= row["age_collections"] <= 4):
+        low, high = row["alive_percent_range"]
+        assert low <= 6 * 2.718 ** (-row["age_bytes"] / 2 ** 20 / 110) <= high
+    assert [row["alive_percent"] for row in rows] == sorted((row["alive_percent"] for row in rows), reverse=True)
+
+
+@pytest.mark.parametrize("name", [SERIAL, G1])
+def test_a_saved_scenario_simulates_the_logged_run(name, tmp_path):
+    real = gcsift_json("replay", log(name), "--save-scenario", tmp_path / "app.yaml")["real"]
+    metrics = gcsift_json("simulate", tmp_path / "app.yaml")["metrics"]
+    assert metrics["young_gc_count"] == pytest.approx(real["young_count"], rel=0.1)
+    assert metrics["promoted_bytes"] == pytest.approx(real["promoted_bytes"], rel=0.1)
+
+
+@pytest.mark.parametrize("name, reason", [("25-zgc", "no model of ZGC"), ("25-shenandoah", "no model of Shenandoah")])
+def test_a_concurrent_collector_is_refused(name, reason):
+    assert reason in gcsift("replay", FIXTURES / "logs" / f"{name}.log.gz", status=3).stderr
+
+
+def test_a_log_without_generations_is_refused_with_the_flags_to_add(tmp_path):
+    done = gcsift("replay", write_serial_log(tmp_path / "gc.log", 20), status=3)
+    assert "no sizes of generations" in done.stderr and "-Xlog:gc*" in done.stderr
+
+
+@pytest.mark.parametrize("word, status, message", [
+    ("--with=-Dmode=fast", 2, "no heap or -XX flag"),
+    ("--with=-Xmx10", 2, "from 2 MB"),
+    ("--with=-XX:+UseZGC", 3, "no model"),
+    ("--flags=-XX:+UseG1GC", 2, "put changes in --with"),
+    ("--load=0", 2, "multiple of the logged load"),
+    ("--load=lots", 2, "multiple of the logged load"),
+])
+def test_a_bad_question_is_refused(word, status, message):
+    assert message in gcsift("replay", log(SERIAL), word, status=status).stderr
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_log_with_scrambled_sizes_ends_in_an_answer_or_a_reason(seed, tmp_path):
+    name = list(FLAGS)[seed]
+    numbers = ["0", "1", "999999999", "7", "123456"]
+    text = edited(name, tmp_path).read_text()
+    path = tmp_path / "scrambled.log"
+    path.write_text(re.sub(r"\d+(?=K|M|->|\(| bytes)", lambda found: numbers[found.start() % 5]
+                           if (found.start() + seed) % 23 == 0 else found[0], text))
+    assert gcsift("replay", path, "--with=-Xmn20m", status=None).returncode in (0, 2, 3)
