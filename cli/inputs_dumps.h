@@ -17,7 +17,7 @@ typedef struct {
     GcsHeapValues *values;
 } GcsDumpInput;
 
-void gcs_dump_input_free(void *dump);
+void gcs_dump_input_free(void *data);
 
 /* Also true for the dumps of other virtual machines, which are then refused by name. */
 bool gcs_source_is_dump(const GcsSource *source);

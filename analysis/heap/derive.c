@@ -31,7 +31,8 @@ bool gcs_heap_derive(GcsHeap *heap, GcsHeapValues *values, GcsDeriveSkips skips,
     if (failure) g_propagate_error(derived ? error : NULL, failure);
     if (failure || !derived) return false;
     heap->parts |= GCS_HEAP_DOMINATORS | GCS_HEAP_RETAINED;
-    derived = !survey || (gcs_survey_finish(survey, skips == GCS_DERIVE_ALL, error) && may_go_on(values, error));
+    gcs_thread_facts_name_largest(heap, values);
+    derived = (!survey || gcs_survey_finish(survey, skips == GCS_DERIVE_ALL, error)) && may_go_on(values, error);
     gcs_progress_end();
     return derived;
 }

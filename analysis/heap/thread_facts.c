@@ -1,4 +1,5 @@
 #include "analysis/heap/thread_facts.h"
+#include "analysis/heap/largest.h"
 #include "lib/model/heap_derived.h"
 
 static const char FACT[] = "threads", STACKLESS_FACT[] = "threads_without_stack";
@@ -112,6 +113,18 @@ bool gcs_thread_facts_derive(GcsHeap *heap, GcsHeapValues *values, GError **erro
     gcs_heap_set_fact(heap, FACT, threads);
     gcs_heap_set_fact(heap, STACKLESS_FACT, json_integer((json_int_t)without_stack));
     return true;
+}
+
+void gcs_thread_facts_name_largest(GcsHeap *heap, GcsHeapValues *values) {
+    json_t *threads = gcs_heap_fact(heap, FACT);
+    g_auto(GcsLargest) unnamed = {.limit = GCS_NAMED_LARGEST_THREADS};
+    for (uint32_t i = 0; i < heap->thread_count; i++)
+        if (json_is_null(json_array_get(threads, i)) && heap->threads[i].object != GCS_NO_OBJECT)
+            gcs_largest_offer(&unnamed, gcs_heap_retained(heap, heap->threads[i].object), i, 0);
+    for (guint i = 0, count = gcs_largest_sort(&unnamed); i < count; i++) {
+        uint32_t thread = gcs_largest_at(&unnamed, i)->item;
+        json_array_set_new(threads, thread, describe(heap, values, heap->threads[thread].object));
+    }
 }
 
 uint32_t gcs_known_thread_count(const GcsHeap *heap) {

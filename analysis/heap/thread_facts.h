@@ -4,12 +4,13 @@
 
 #include "lib/model/heap_values.h"
 
-/* Reading a thread costs some 40 microseconds, and a JVM can have millions of virtual ones. Those past this many
- * still have their stacks, but no name or state. */
-enum { GCS_MAX_NAMED_VIRTUAL_THREADS = 10000 };
+/* Reading a thread costs some 40 microseconds, and a JVM can have millions of virtual ones. Of those past the first
+ * so many, only the largest get a name and a state. */
+enum { GCS_MAX_NAMED_VIRTUAL_THREADS = 10000, GCS_NAMED_LARGEST_THREADS = 1000 };
 
-/* A step of derive.c. */
+/* Steps of derive.c; the second needs retained sizes. */
 bool gcs_thread_facts_derive(GcsHeap *heap, GcsHeapValues *values, GError **error);
+void gcs_thread_facts_name_largest(GcsHeap *heap, GcsHeapValues *values);
 
 typedef struct {
     GcsObject object;  /* may be GCS_NO_OBJECT */

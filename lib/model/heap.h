@@ -104,7 +104,7 @@ typedef struct {
 typedef struct {
     GcsObject object; /* may be GCS_NO_OBJECT */
     uint32_t serial;
-    uint32_t first_frame, frame_count; /* innermost first */
+    uint32_t first_frame, frame_count; /* innermost first; threads with equal stacks share their frames */
 } GcsHeapThread;
 
 typedef enum { GCS_SIZES_JVM, GCS_SIZES_MAT } GcsSizeModel;

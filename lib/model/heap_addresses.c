@@ -88,9 +88,10 @@ bool gcs_address_map_build(GcsAddressMap *map, const uint64_t *addresses, size_t
     uint64_t page = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         uint64_t slot = addresses[i] >> map->shift;
-        if (slot / PAGE_SLOTS != page) {
+        if (slot / PAGE_SLOTS != page || !page_words) {
             page = slot / PAGE_SLOTS;
             page_words = gcs_address_word(map, page * PAGE_SLOTS << map->shift);
+            g_assert(page_words);
         }
         page_words[slot % PAGE_SLOTS / 32].bits |= UINT32_C(1) << slot % 32;
     }

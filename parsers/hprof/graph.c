@@ -94,10 +94,12 @@ static bool add_locals(Share *share, GcsObject thread, GError **error) {
 static inline __attribute__((always_inline)) bool finish_object(Share *share, GcsObject object, uint32_t span,
                                                                 GError **error) {
     if (G_UNLIKELY(gcs_bits_has(share->has_locals, object)) && !add_locals(share, object, error)) return false;
-    GcsHprofRun *run = share->runs.count ? &share->runs.items[share->runs.count - 1] : NULL;
-    if (run && run->first + run->count == object && run->span == span) {
-        run->count++;
-        return true;
+    if (share->runs.count) {
+        GcsHprofRun *run = &share->runs.items[share->runs.count - 1];
+        if (run->first + run->count == object && run->span == span) {
+            run->count++;
+            return true;
+        }
     }
     return gcs_vector_push(&share->runs, error, (GcsHprofRun){object, 1, span});
 }

@@ -1,11 +1,15 @@
 /* Threads, their stacks, and roots. */
 #include "parsers/hprof/reader.h"
 
-static GcsFrame resolve_frame(GcsHprofReader *reader, uint64_t frame_id) {
+/* Where the frames of the stacks that are resolved start, plus one. Threads with equal stacks share them: a million
+ * virtual threads have a handful. */
+typedef struct {
+    uint32_t *of_traces;
+    GHashTable *of_contents;
+} Stacks;
+
+static GcsFrame resolve_frame(GcsHprofReader *reader, const GcsHprofFrame *frame) {
     const GcsHprofSymbols *symbols = &reader->survey.symbols;
-    const GcsIdEntry *entry = gcs_id_table_find(&symbols->frame_ids, frame_id);
-    if (!entry) return (GcsFrame){"?", "?", NULL, -1};
-    const GcsHprofFrame *frame = &symbols->frames.items[entry->value];
     const GcsIdEntry *class = gcs_id_table_find(&symbols->class_serials, frame->class_serial);
     const char *class_name = class ? gcs_hprof_class_name(reader, class->value) : NULL;
     const char *method = gcs_hprof_name(reader, frame->method_id);
@@ -13,8 +17,25 @@ static GcsFrame resolve_frame(GcsHprofReader *reader, uint64_t frame_id) {
                       gcs_hprof_name(reader, frame->source_file_id), frame->line};
 }
 
-/* `first_frames` has, plus one, where each trace that is already resolved starts: threads may share one. */
-static void add_thread(GcsHprofReader *reader, const GcsHprofRoot *record, uint32_t *first_frames) {
+/* `ids` has the count first. */
+static uint32_t place_stack(GcsHprofReader *reader, const uint64_t *ids, GHashTable *known) {
+    GcsHeap *heap = reader->heap;
+    const GcsHprofSymbols *symbols = &reader->survey.symbols;
+    GcsHprofFrame *frames = g_new(GcsHprofFrame, ids[0]);
+    for (uint64_t i = 0; i < ids[0]; i++) {
+        const GcsIdEntry *entry = gcs_id_table_find(&symbols->frame_ids, ids[i + 1]);
+        frames[i] = entry ? symbols->frames.items[entry->value] : (GcsHprofFrame){.line = -1};
+    }
+    g_autoptr(GBytes) contents = g_bytes_new_take(frames, ids[0] * sizeof *frames);
+    uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(known, contents));
+    if (place) return place;
+    place = heap->frame_count + 1;
+    for (uint64_t i = 0; i < ids[0]; i++) heap->frames[heap->frame_count++] = resolve_frame(reader, &frames[i]);
+    g_hash_table_insert(known, g_steal_pointer(&contents), GUINT_TO_POINTER(place));
+    return place;
+}
+
+static void add_thread(GcsHprofReader *reader, const GcsHprofRoot *record, Stacks stacks) {
     GcsHeap *heap = reader->heap;
     const GcsHprofSymbols *symbols = &reader->survey.symbols;
     GcsHeapThread *thread = &heap->threads[heap->thread_count++];
@@ -23,22 +44,19 @@ static void add_thread(GcsHprofReader *reader, const GcsHprofRoot *record, uint3
     const GcsIdEntry *trace = gcs_id_table_find(&symbols->traces, record->detail);
     if (!trace) return;
     const uint64_t *items = &symbols->trace_items.items[trace->value];
-    uint32_t *first = &first_frames[trace - symbols->traces.items];
-    if (!*first) {
-        *first = heap->frame_count + 1;
-        for (uint64_t i = 1; i <= items[0]; i++) heap->frames[heap->frame_count++] = resolve_frame(reader, items[i]);
-    }
+    uint32_t *first = &stacks.of_traces[trace - symbols->traces.items];
+    if (!*first) *first = place_stack(reader, items, stacks.of_contents);
     thread->first_frame = *first - 1;
     thread->frame_count = (uint32_t)items[0];
 }
 
 /* Stacks come early in the file, so they outlast the loss of the roots that say whose they are. */
-static void add_bare_stacks(GcsHprofReader *reader, uint32_t *first_frames) {
+static void add_bare_stacks(GcsHprofReader *reader, Stacks stacks) {
     const GcsHprofSymbols *symbols = &reader->survey.symbols;
     for (const GcsIdEntry *trace = symbols->traces.items; trace < symbols->traces.items + symbols->traces.count;
          trace++)
         if (symbols->trace_items.items[trace->value])
-            add_thread(reader, &(GcsHprofRoot){.detail = (uint32_t)trace->id}, first_frames);
+            add_thread(reader, &(GcsHprofRoot){.detail = (uint32_t)trace->id}, stacks);
 }
 
 /* Fills `serials` with each thread's place among the roots in the high half, and its index in the low. */
@@ -51,6 +69,9 @@ static bool add_threads(GcsHprofReader *reader, GcsIdTable *serials, GError **er
     bool has_lost_threads = !count && !survey->dump.is_whole && survey->symbols.traces.count;
     if (has_lost_threads) count = survey->symbols.traces.count;
     gcs_autobig uint32_t *first_frames = gcs_big_new(uint32_t, survey->symbols.traces.count, error);
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    Stacks stacks = {first_frames, known};
     if (!first_frames || !(heap->threads = gcs_big_new(GcsHeapThread, count, error)) ||
         !(heap->frames = gcs_big_new(GcsFrame, survey->symbols.trace_items.count, error)))
         return false;
@@ -58,9 +79,9 @@ static bool add_threads(GcsHprofReader *reader, GcsIdTable *serials, GError **er
         if (records[i].kind != GCS_ROOT_THREAD) continue;
         if (!gcs_id_table_add(serials, records[i].thread_serial, (uint64_t)i << 32 | heap->thread_count, error))
             return false;
-        add_thread(reader, &records[i], first_frames);
+        add_thread(reader, &records[i], stacks);
     }
-    if (has_lost_threads) add_bare_stacks(reader, first_frames);
+    if (has_lost_threads) add_bare_stacks(reader, stacks);
     gcs_id_table_sort(serials);
     return true;
 }

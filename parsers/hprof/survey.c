@@ -6,8 +6,8 @@
 enum { MAGIC_BYTES = 19, FILE_HEADER_BYTES = MAGIC_BYTES + 12, MAX_NAME_BYTES = 65535 };
 
 static void clear_symbols(GcsHprofSymbols *symbols) {
-    void *arrays[] = {symbols->text.items,   symbols->names.items,     symbols->class_names.items,
-                      symbols->frames.items, symbols->frame_ids.items, symbols->class_serials.items,
+    void *arrays[] = {symbols->text.items,   symbols->names.items,      symbols->class_names.items,
+                      symbols->frames.items, symbols->frame_ids.items,  symbols->class_serials.items,
                       symbols->traces.items, symbols->trace_items.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) gcs_big_free(arrays[i]);
     *symbols = (GcsHprofSymbols){0};
@@ -85,7 +85,8 @@ static bool read_trace(GcsHprofSymbols *symbols, GcsCursor *body, GError **error
         !gcs_vector_reserve(&symbols->trace_items, count + 1, error))
         return false;
     symbols->trace_items.items[symbols->trace_items.count++] = count;
-    while (count--) symbols->trace_items.items[symbols->trace_items.count++] = gcs_cursor_number(body, symbols->id_bytes);
+    while (count--)
+        symbols->trace_items.items[symbols->trace_items.count++] = gcs_cursor_number(body, symbols->id_bytes);
     return true;
 }
 
@@ -122,11 +123,23 @@ static bool starts_sound_segment(GcsHprofScanner *scanner, uint64_t position) {
            (next[0] == GCS_HPROF_SEGMENT || next[0] == GCS_HPROF_DUMP_END) && gcs_load_u4(next + 1) == 0;
 }
 
+/* The first place from `position` whose low bits are those of a heap record's tag, or the file's end. */
+static uint64_t find_heap_tag(GcsHprofScanner *scanner, uint64_t position) {
+    const GcsHprofWindow *window = &scanner->window;
+    while (position < window->file->size && !scanner->failure) {
+        const uint8_t *byte = gcs_hprof_window_at(&scanner->window, position, 1, &scanner->failure);
+        for (; byte && position < window->end - 1; position++, byte++)
+            if (*byte % 16 == GCS_HPROF_DUMP) return position;
+    }
+    return position;
+}
+
 /* Moves to the next segment. With none left, the dump counts as truncated here. */
 static bool skip_damage(GcsHprofScanner *scanner) {
     GcsHprofContents *dump = &scanner->survey->dump;
     uint64_t start = scanner->position;
-    for (uint64_t position = start + 1; position < scanner->window.file->size && !scanner->failure; position++) {
+    for (uint64_t position = start;
+         (position = find_heap_tag(scanner, position + 1)) < scanner->window.file->size && !scanner->failure;) {
         if (!gcs_hprof_is_heap_record(scanner, position) || !starts_sound_segment(scanner, position)) continue;
         if (!dump->skipped_bytes) dump->first_damage = start;
         dump->skipped_bytes += position - start;

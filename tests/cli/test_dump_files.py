@@ -2,12 +2,15 @@
 import gzip
 import random
 import resource
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
 import hprof
 from hprof import Writer, node_address, record
-from support import SANITIZED, SHOP_DUMP, gcsift, gcsift_json, sql
+from support import GCSIFT, SANITIZED, SHOP_DUMP, gcsift, gcsift_json, sql
 
 NODES = "SELECT count(*) FROM objects WHERE class_name = 'Node' AND is_reachable"
 W = Writer()
@@ -156,6 +159,30 @@ def test_what_cannot_be_read_is_refused_by_name(write, content, message):
     path = write(content)
     errors = gcsift("leaks", path, status=2).stderr
     assert message in errors and str(path) in errors
+
+
+def test_the_limit_on_inheritance(write):
+    def with_chain(length):
+        chain = [W.klass(0x100000 + 8 * i, 0x100000 + 8 * (i - 1) if i else 0) for i in range(length)]
+        return write(W.start(), W.dump(W.classes(), *chain, W.roots()))
+    assert sql("SELECT count(*) FROM classes WHERE super_address >= 0x100000", with_chain(1000)) == [(999,)]
+    assert "more than 1000 deep" in gcsift("histogram", with_chain(1001), status=2).stderr
+
+
+def test_the_limit_on_classes(write):
+    path = write(W.start(), W.dump(W.classes() + W.klass(0x100000) * (2_097_137 - 4)))
+    assert "more than 2097137 classes" in gcsift("histogram", path, "--memory", "64m", status=2).stderr
+
+
+def test_a_dump_that_shrinks_while_it_is_read(write):
+    length = 1 << 28
+    head = W.array_head(hprof.FIRST_NODE, length, hprof.REFERENCE)
+    path = write(W.start(), record(hprof.SEGMENT, head, len(head) + 8 * length), 8 * length, W.dump(W.classes()))
+    with subprocess.Popen([GCSIFT, "histogram", path], stderr=subprocess.PIPE, text=True) as reader:
+        while reader.poll() is None and int(Path(f"/proc/{reader.pid}/io").read_text().split()[1]) < 10_000_000:
+            time.sleep(0.001)
+        path.write_bytes(b"")
+        assert "shrank while it was read" in reader.stderr.read() and reader.wait() == 2
 
 
 @pytest.mark.parametrize("seed", range(6))
