@@ -13,7 +13,7 @@ static const struct {
     [GCS_FIGURE_HEAP_PEAK_BYTES] = {0.01, 0.15},
 };
 static const double ROUGH_RATIO = 2; /* of a range's ends */
-static const double MOST_MISMATCH = 0.7;
+static const double MOST_MISMATCH = 0.7, OUTLIER_RATIO = 3;
 static const double SLIGHT_PROMOTION_SHARE = 0.03, SLIGHT_MS = 0.01; /* the first of all that is copied */
 enum { FEW_PAUSES = 10 };
 
@@ -69,6 +69,11 @@ void gcs_replay_widen(const GcsReplay *replay, double load, GcsPrediction *predi
         high[figure] =
             fmax(high[figure],
                  (value + unit) * exp(hypot(width, gcs_replay_distance(replay, figure, high[figure], value))) - unit);
+        /* Pauses far longer than their work explains have a cause that flags do not change. */
+        bool is_longest = figure == GCS_FIGURE_PAUSE_P99_MS || figure == GCS_FIGURE_PAUSE_MAX_MS;
+        if (is_longest && !replay->real.value[GCS_FIGURE_FULL_COUNT] &&
+            replay->real.value[figure] > OUTLIER_RATIO * replayed->value[figure])
+            high[figure] = fmax(high[figure], replay->real.value[figure]);
         bool is_count = figure <= GCS_FIGURE_CYCLE_COUNT;
         if (is_count) {
             /* One collection more or less is a matter of where the run happens to end. */

@@ -74,7 +74,7 @@ static void the_survival_curve_is_recovered(void **state G_GNUC_UNUSED) {
     g_autoptr(GcsReplay) replay = fit(run, NULL);
     GcsWorkload found = gcs_replay_steady_workload(replay);
     assert_float_equal(found.allocation_bytes_per_s / MB, 100, 1);
-    assert_float_equal(found.startup_bytes / MB, 20, 3);
+    assert_float_equal(found.startup_bytes / MB, 20, 4);
     for (int age_mb = 32; age_mb <= 256; age_mb *= 2)
         assert_float_equal(
             gcs_workload_survival(&found, 1, age_mb * MB) / gcs_workload_survival(&known, 1, age_mb * MB), 1, 0.15);

@@ -152,9 +152,9 @@ static void g1_shrinks_eden_to_meet_its_pause_goal(void **state G_GNUC_UNUSED) {
     workload.total_bytes *= 10;
     g_autoptr(GcsRun) relaxed = simulate_checked("-XX:+UseG1GC -Xms1g -Xmx1g", (GcsMachine){0}, &workload, NULL);
     g_autoptr(GcsRun) strict =
-        simulate_checked("-XX:+UseG1GC -Xms1g -Xmx1g -XX:MaxGCPauseMillis=25", (GcsMachine){0}, &workload, NULL);
+        simulate_checked("-XX:+UseG1GC -Xms1g -Xmx1g -XX:MaxGCPauseMillis=20", (GcsMachine){0}, &workload, NULL);
     assert_true(strict->pause_count > 3 * relaxed->pause_count);
-    assert_true(strict->pauses[50].duration_ms < 25 && relaxed->pauses[20].duration_ms > 25);
+    assert_true(strict->pauses[50].duration_ms < 20 && relaxed->pauses[20].duration_ms > 20);
 }
 
 int main(void) {
