@@ -1,14 +1,29 @@
 #include "lib/store/log_links.h"
 #include "lib/model/gc_series.h"
 
+/* The pieces that could be next to the piece `p`: the latest, the latest of its name, and those launched with it. The
+ * limits keep the cost of a piece the same in a database of any size. */
+#define NEIGHBOURS                                                                                                     \
+    "WITH p AS (SELECT series, first_epoch_ms - 1000 * first_uptime_s AS launch FROM _piece WHERE piece_id = ?1),"     \
+    " near AS (SELECT * FROM (SELECT piece_id FROM _piece ORDER BY 1 DESC LIMIT 64)"                                   \
+    " UNION ALL SELECT * FROM (SELECT piece_id FROM _piece WHERE series = (SELECT series FROM p)"                      \
+    "  ORDER BY 1 DESC LIMIT 64)"                                                                                      \
+    " UNION ALL SELECT * FROM (SELECT piece_id FROM _piece WHERE first_epoch_ms - 1000 * first_uptime_s"               \
+    "  BETWEEN (SELECT launch FROM p) - 1000 AND (SELECT launch FROM p) + 1000 LIMIT 256))"
+
 /* A rough and quick form of gcs_succession, for the earlier piece `e` and the later `l`. */
-#define MAY_FOLLOW                                                                                                     \
-    " AND e.run_id <> l.run_id AND NOT l.from_launch"                                                                  \
-    " AND coalesce(l.first_uptime_s - e.last_uptime_s, (l.first_epoch_ms - e.last_epoch_ms) / 1e3, 0) > -1"            \
-    " AND (e.series = l.series OR l.first_gc_id - e.last_gc_id BETWEEN -2 AND 2"                                       \
-    "  OR e.last_old_bytes = l.first_old_bytes OR l.first_uptime_s - e.last_uptime_s < 1"                              \
-    "  OR abs(l.first_epoch_ms - e.last_epoch_ms - 1e3 * ifnull(l.first_uptime_s - e.last_uptime_s, 0))"               \
-    "     < 1e3 + ifnull(l.first_uptime_s - e.last_uptime_s, 0))"
+#define SECONDS "(l.first_uptime_s - e.last_uptime_s)"
+#define DRIFT_MS "abs(l.first_epoch_ms - e.last_epoch_ms - 1e3 * " SECONDS ")"
+#define MAY_FOLLOW(own, other)                                                                                         \
+    NEIGHBOURS " SELECT DISTINCT near.piece_id FROM _piece " own " CROSS JOIN near CROSS JOIN _piece " other           \
+               " WHERE " own ".piece_id = ?1 AND " other ".piece_id = near.piece_id AND NOT l.from_launch"             \
+               " AND e.run_id <> l.run_id AND coalesce(" SECONDS                                                       \
+               ", (l.first_epoch_ms - e.last_epoch_ms) / 1e3, 0) > -1"                                                 \
+               " AND (e.series = l.series OR l.first_gc_id - e.last_gc_id BETWEEN -2 AND 2 OR " SECONDS " < 1"         \
+               "  OR e.last_old_bytes = l.first_old_bytes OR " DRIFT_MS " < 1e3 + " SECONDS                            \
+               "  OR l.first_epoch_ms - e.last_epoch_ms < 1e3)"                                                        \
+               " ORDER BY " DRIFT_MS                                                                                   \
+               " < 100 DESC, e.series = l.series DESC, l.first_gc_id - e.last_gc_id = 1 DESC, 1 DESC LIMIT 16"
 
 /* One JVM has one launch and one exit, and is never in two places at once. */
 static bool runs_clash(GcsLogDb *db, int64_t one, int64_t other) {
@@ -22,11 +37,12 @@ static bool runs_clash(GcsLogDb *db, int64_t one, int64_t other) {
 
 int64_t gcs_links_find_run(GcsLogDb *db, const GcsStoredPiece *piece, bool is_after) {
     if (!is_after && piece->info.from_launch) return 0;
-    const char *sql = is_after ? "SELECT l.piece_id FROM _piece e CROSS JOIN _piece l INDEXED BY _piece_continuing"
-                                 " WHERE e.piece_id = ?" MAY_FOLLOW " ORDER BY e.series = l.series DESC, 1 DESC"
-                               : "SELECT e.piece_id FROM _piece l CROSS JOIN _piece e"
-                                 " WHERE l.piece_id = ?" MAY_FOLLOW " ORDER BY e.series = l.series DESC, 1 DESC";
-    sqlite3_stmt *row = GCS_LOG_QUERY(db, sql, piece->id);
+    sqlite3_stmt *any_later = gcs_log_db_bind(db,
+                                              "SELECT 1 FROM _piece WHERE NOT from_launch"
+                                              " AND coalesce(last_uptime_s, last_epoch_ms, 1e99) >= 0",
+                                              NULL, 0);
+    if (!gcs_log_db_integer(db, any_later)) return 0;
+    sqlite3_stmt *row = GCS_LOG_QUERY(db, is_after ? MAY_FOLLOW("e", "l") : MAY_FOLLOW("l", "e"), piece->id);
     GcsSuccession best = GCS_UNRELATED;
     int64_t run_id = 0;
     while (best != GCS_FOLLOWS_SEAMLESSLY && gcs_log_db_step(db, row)) {

@@ -126,17 +126,12 @@ static bool find_piece_around_start(Pair *pair) {
 
 static bool find_piece_starting_inside(Pair *pair) {
     const GcsRunInfo *info = &pair->pieces[NEW]->info;
-    sqlite3_stmt *excerpts =
-        gcs_log_db_bind(pair->db,
-                        "SELECT 1 FROM _piece WHERE NOT from_launch AND"
-                        " coalesce(first_uptime_s <= ?2 AND last_uptime_s > ?1, 1)"
-                        " AND coalesce(first_epoch_ms <= ?4 AND last_epoch_ms > ?3 OR dates_are_inferred, 1)",
-                        NULL, 0);
+    const char *any_excerpt = "SELECT 1 FROM _piece WHERE NOT from_launch"
+                              " AND coalesce(last_uptime_s, last_epoch_ms, 1e99) > coalesce(?1, ?2, 0) LIMIT 1";
+    sqlite3_stmt *excerpts = gcs_log_db_bind(pair->db, any_excerpt, NULL, 0);
     bool is_dated = !isnan(info->first_epoch_ms) && !info->dates_are_inferred;
     sqlite3_bind_double(excerpts, 1, info->first_uptime_s);
-    sqlite3_bind_double(excerpts, 2, info->last_uptime_s);
-    sqlite3_bind_double(excerpts, 3, is_dated ? info->first_epoch_ms : NAN);
-    sqlite3_bind_double(excerpts, 4, is_dated ? info->last_epoch_ms : NAN);
+    sqlite3_bind_double(excerpts, 2, info->first_epoch_ms);
     int64_t limit = gcs_log_db_integer(pair->db, excerpts) ? -1 : OPENING_ANCHORS;
     /* Asked so that an index can answer, however many runs open alike. */
     static const char *const by_date[] = {"o.epoch_ms BETWEEN n.epoch_ms - 22 AND n.epoch_ms + 22", "o.epoch_ms ISNULL",
@@ -154,19 +149,16 @@ static bool find_piece_starting_inside(Pair *pair) {
     return false;
 }
 
-#define ONE_IS_BARE                                                                                                    \
-    "(?2 OR NOT EXISTS (SELECT 1 FROM _opening WHERE id BETWEEN piece_id << 32 AND (piece_id + 1 << 32) - 1))"
-
 /* A piece with no collection yet is the same as, or the beginning of, one that opens with the same line. Without a date
  * on that line, only the name tells two JVMs apart. A legacy header has no stamp at all. */
 static bool find_by_opening_line(Pair *pair, int64_t last_stored_id) {
     GcsLogDb *db = pair->db;
     const GcsRunInfo *info = &pair->pieces[NEW]->info;
-    const char *sql =
-        "SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND series = ?3"
-        " AND (first_uptime_s IS ?5 AND first_epoch_ms IS ?4"
-        "  OR coalesce(first_uptime_s, first_epoch_ms) ISNULL AND piece_id <= ?6) AND " ONE_IS_BARE
-        " UNION SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND first_epoch_ms = ?4 AND " ONE_IS_BARE;
+    const char *sql = "SELECT piece_id FROM _piece WHERE opening_hash = ?1 AND series = ?3 AND has_collections <= ?2"
+                      " AND (first_uptime_s IS ?5 AND first_epoch_ms IS ?4"
+                      "  OR coalesce(first_uptime_s, first_epoch_ms) ISNULL AND piece_id <= ?6)"
+                      " UNION ALL SELECT piece_id FROM _piece INDEXED BY _piece_by_date"
+                      " WHERE first_epoch_ms = ?4 AND opening_hash = ?1 AND has_collections <= ?2 LIMIT 32";
     sqlite3_stmt *row = GCS_LOG_QUERY(db, sql, info->opening_hash, !pair->table);
     sqlite3_bind_int64(row, 6, last_stored_id);
     sqlite3_bind_text(row, 3, info->series, -1, SQLITE_TRANSIENT);

@@ -99,17 +99,18 @@ static void delete_opening(GcsLogDb *db, int64_t piece_id) {
 }
 
 void gcs_stored_piece_save(GcsLogDb *db, const GcsStoredPiece *piece) {
-    g_autoptr(GString) columns = g_string_new("piece_id, run_id, first_line, is_seamless, exit_sizes"),
+    g_autoptr(GString) columns = g_string_new("piece_id, run_id, first_line, is_seamless, has_collections, exit_sizes"),
                        sizes = g_string_new(NULL);
     gcs_members_append_columns(columns, info_fields);
     g_autofree char *sql = gcs_dup_insert("_piece", columns->str);
-    sqlite3_stmt *insert = GCS_LOG_QUERY(db, sql, piece->id, piece->run_id, piece->first_line, piece->is_seamless);
-    gcs_bind_numbers(insert, 5, sizes, piece->info.has_exit ? (const double *)piece->info.exit : NULL, EXIT_NUMBERS);
-    gcs_members_bind(insert, 6, info_fields, &piece->info, NULL);
+    const char *anchors = gcs_stored_piece_anchors(db, piece->id);
+    sqlite3_stmt *insert =
+        GCS_LOG_QUERY(db, sql, piece->id, piece->run_id, piece->first_line, piece->is_seamless, anchors != NULL);
+    gcs_bind_numbers(insert, 6, sizes, piece->info.has_exit ? (const double *)piece->info.exit : NULL, EXIT_NUMBERS);
+    gcs_members_bind(insert, 7, info_fields, &piece->info, NULL);
     gcs_log_db_step(db, insert);
 
     delete_opening(db, piece->id);
-    const char *anchors = gcs_stored_piece_anchors(db, piece->id);
     if (!anchors) return;
     g_autofree char *opening = g_strdup_printf("INSERT INTO _opening SELECT id, print, uptime_s, iif(?, NULL, epoch_ms)"
                                                " FROM %s WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 2",

@@ -70,7 +70,7 @@ static int64_t last_run_id(GcsLogDb *db) {
 }
 
 /* `piece->run_id` is that of the stretch before, or 0. */
-static void settle(GcsLogWriter *writer, GcsStoredPiece *piece) {
+static void settle(GcsLogWriter *writer, GcsStoredPiece *piece, bool is_last) {
     GcsLogDb *db = &writer->db;
     bool is_resumed = piece->run_id, is_logged = piece->info.format != GCS_LOG_SIMULATED;
     if (!is_resumed) piece->run_id = MAX(last_run_id(db), writer->last_stored_run_id) + 1;
@@ -83,7 +83,7 @@ static void settle(GcsLogWriter *writer, GcsStoredPiece *piece) {
     if (overlap.is_dropped) return;
     gcs_stored_piece_save(db, piece);
     if (is_logged && !is_resumed) join_run(writer, piece, gcs_links_find_run(db, piece, false));
-    if (is_logged) join_run(writer, piece, gcs_links_find_run(db, piece, true));
+    if (is_logged && is_last) join_run(writer, piece, gcs_links_find_run(db, piece, true));
 }
 
 static void ignore_description(GcsSink *sink G_GNUC_UNUSED, const GcsRunInfo *info G_GNUC_UNUSED) {}
@@ -101,7 +101,7 @@ static void write_batch(GcsLogWriter *writer, Batch *batch) {
         /* Another piece may have merged that run away since. */
         bool is_there = g_tree_lookup(writer->runs, &(GcsWrittenRun){.run_id = *batch->run_id});
         batch->ended->run_id = is_there ? *batch->run_id : 0;
-        settle(writer, batch->ended);
+        settle(writer, batch->ended, batch->is_last);
         *batch->run_id = batch->ended->run_id;
         gcs_stored_piece_free(batch->ended);
     }

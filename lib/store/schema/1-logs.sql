@@ -5,7 +5,8 @@ CREATE TABLE _piece (
     piece_id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, from_launch INTEGER, series TEXT,
     first_uptime_s REAL, last_uptime_s REAL, first_epoch_ms INTEGER, last_epoch_ms INTEGER,
     first_gc_id INTEGER, last_gc_id INTEGER, first_old_bytes INTEGER, last_old_bytes INTEGER,
-    opening_hash INTEGER, first_line INTEGER, is_seamless INTEGER, line_count INTEGER, longest_quiet_s REAL,
+    opening_hash INTEGER, first_line INTEGER, is_seamless INTEGER, has_collections INTEGER,
+    line_count INTEGER, longest_quiet_s REAL,
     utc_offset_s INTEGER, dates_are_inferred INTEGER,
     format INTEGER, collector INTEGER, is_generational INTEGER, has_permgen INTEGER, has_header INTEGER,
     has_exit INTEGER, name TEXT, jdk_version TEXT, jdk_min INTEGER, jdk_max INTEGER,
@@ -14,10 +15,11 @@ CREATE TABLE _piece (
     compressed_oops INTEGER, exit_sizes TEXT, flags TEXT
 );
 CREATE INDEX _piece_by_run ON _piece (run_id);
-CREATE INDEX _piece_by_opening ON _piece (opening_hash, series);
+CREATE INDEX _piece_by_opening ON _piece (opening_hash, series, has_collections);
 CREATE INDEX _piece_by_date ON _piece (first_epoch_ms, opening_hash);
 CREATE INDEX _piece_by_series ON _piece (series);
-CREATE INDEX _piece_continuing ON _piece (run_id) WHERE NOT from_launch;
+CREATE INDEX _piece_by_launch ON _piece (first_epoch_ms - 1000 * first_uptime_s);
+CREATE INDEX _piece_by_end ON _piece (coalesce(last_uptime_s, last_epoch_ms, 1e99)) WHERE NOT from_launch;
 
 CREATE VIEW _run AS
 SELECT run_id, max(from_launch) AS from_launch, min(series) AS series,
