@@ -7,8 +7,8 @@ static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
 static const double HEALTHY_PAUSED_SHARE = 0.01;
 /* What a gain must reach: to move a knob, to keep it in the advice, and for the advice as a whole. */
 static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.1, ADVICE_GAIN = 0.2;
-/* Twice the memory must save a tenth of the cost. */
-static const double MEMORY_EXPONENT = 0.15;
+/* Twice the memory must save a sixth of the cost. */
+static const double MEMORY_EXPONENT = 0.25;
 /* Counts are predicted far better than what survives, and real runs gain more from a large eden than the model says.
  * So between settings that look alike, fewer collections win. */
 static const double COUNT_EXPONENT = 0.25;

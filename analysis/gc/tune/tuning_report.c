@@ -71,6 +71,11 @@ static const char *describe_gain(const GcsNode *node, const GcsTuning *tuning, c
         heap == tuning->today_heap_bytes
             ? "in the same heap"
             : gcs_node_printf(node, "in a heap of %s instead of %s", BYTES(heap), BYTES(tuning->today_heap_bytes));
+    double committed = advice->prediction.figures.value[GCS_FIGURE_HEAP_PEAK_BYTES];
+    double committed_today = gcs_replay_real(tuning->replay)->value[GCS_FIGURE_HEAP_PEAK_BYTES];
+    if (heap == tuning->today_heap_bytes && committed > 1.25 * committed_today)
+        memory = gcs_node_printf(node, "under the same -Xmx but with %s committed instead of %s", BYTES(committed),
+                                 BYTES(committed_today));
     if (!gcs_tune_wants_short_pauses(&tuning->request))
         return gcs_node_printf(node, "time in pauses goes from %s, %s", paused, memory);
     return gcs_node_printf(node, "the longest pause goes from %s and time in pauses from %s, %s",

@@ -1,6 +1,7 @@
 /* Holds the table of flags and the sizing of the heap against the system's JDK and those in JAVA_HOMES. */
 #include "lib/engine/heap_config.h"
 #include "lib/model/jvm_options.h"
+#include "tests/lib/model/jdks.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -9,53 +10,16 @@
 #include <cmocka.h>
 #include <inttypes.h>
 
-typedef void (*JdkTest)(const char *java, unsigned jdk);
-
-/* The final value of every flag, then the banner; NULL if the JVM refuses to start. */
-static char *start(const char *java, const char *options) {
-    g_autofree char *quoted = g_shell_quote(java), *out = NULL, *err = NULL;
-    g_autofree char *line = g_strdup_printf("%s -Xint %s -XX:+PrintFlagsFinal -version", quoted, options);
-    int status = 0;
-    assert_true(g_spawn_command_line_sync(line, &out, &err, &status, NULL));
-    return status == 0 ? g_strconcat(out, err, NULL) : NULL;
-}
-
-static char *find(const char *text, const char *pattern) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
-static char *value_of(const char *listing, const char *name) {
-    g_autofree char *pattern = g_strdup_printf(" %s +:?= (\\S*)", name);
-    return find(listing, pattern);
-}
-
-static void on_java(const char *java, JdkTest test) {
-    g_autofree char *banner = start(java, "");
-    assert_non_null(banner);
-    g_autofree char *version = find(banner, "version \"(?:1\\.)?(\\d+)");
-    test(java, (unsigned)g_ascii_strtoull(version, NULL, 10));
-}
-
-static void on_each_jdk(JdkTest test) {
-    g_auto(GStrv) homes = g_strsplit(g_getenv("JAVA_HOMES") ? g_getenv("JAVA_HOMES") : "", ":", -1);
-    if (!homes[0]) on_java("java", test);
-    for (char **home = homes; *home; home++) {
-        g_autofree char *java = g_build_filename(*home, "bin", "java", NULL);
-        if (**home) on_java(java, test);
-    }
-}
-
 static void check_table(const char *java, unsigned jdk) {
-    g_autofree char *plain = start(java, "");
-    g_autofree char *all = start(java, "-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions");
+    g_autofree char *plain = jdk_start(java, "");
+    g_autofree char *all = jdk_start(java, "-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions");
     size_t count = 0;
     const GcsFlagInfo *table = gcs_jvm_flag_table(&count);
     for (const GcsFlagInfo *flag = table; flag < table + count; flag++) {
         /* Vendors differ in whether they build Shenandoah. */
-        if (flag->name[0] == '-' || g_str_has_prefix(flag->name, "Unlock") || strstr(flag->name, "Shenandoah")) continue;
-        g_autofree char *value = value_of(gcs_jvm_option_unlock(flag->name, jdk) ? all : plain, flag->name);
+        if (flag->name[0] == '-' || g_str_has_prefix(flag->name, "Unlock") || strstr(flag->name, "Shenandoah"))
+            continue;
+        g_autofree char *value = jdk_flag_value(gcs_jvm_option_unlock(flag->name, jdk) ? all : plain, flag->name);
         bool works = gcs_jvm_option_support(flag->name, jdk) <= GCS_OPTION_DEPRECATED;
         if (works != (value != NULL)) fail_msg("JDK %u %s %s", jdk, value ? "has" : "lacks", flag->name);
     }
@@ -64,7 +28,7 @@ static void check_table(const char *java, unsigned jdk) {
 static void the_table_lists_the_flags_that_each_jdk_has(void **state G_GNUC_UNUSED) { on_each_jdk(check_table); }
 
 static void expect(const char *listing, const char *name, uint64_t predicted, unsigned jdk, const char *options) {
-    g_autofree char *value = value_of(listing, name);
+    g_autofree char *value = jdk_flag_value(listing, name);
     if (g_ascii_strtoull(value, NULL, 10) != predicted)
         fail_msg("JDK %u, %s: %s is %s, not %" PRIu64, jdk, options, name, value, predicted);
 }
@@ -81,7 +45,7 @@ static void check_sizes(const char *java, unsigned jdk) {
         "-XX:+UseG1GC -XX:MaxRAM=2g",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        g_autofree char *listing = start(java, CASES[i]);
+        g_autofree char *listing = jdk_start(java, CASES[i]);
         g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_parse(CASES[i], NULL);
         GcsHeapConfig config;
         assert_true(listing && gcs_heap_config_from_flags(&config, flags, &(GcsMachine){.jdk = jdk}, NULL));

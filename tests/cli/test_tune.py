@@ -1,0 +1,137 @@
+"""`tune` on logs of real JVMs and on simulated runs: its verdicts, goals and limits."""
+import pytest
+
+from diagnosis import CASES, log_of
+from support import gcsift, gcsift_json, write_serial_log
+
+MB = 1 << 20
+APPLICATION = ("duration: 20m\nallocation_rate: 100m/s\nstartup_data: 100m\ncpus: 4\n"
+               "lifetimes: [{share: 10%, mean: 100ms}, {share: 2%, mean: 20s}]\n")
+
+
+def tune(name, *words):
+    flags, = (case.flags for case in CASES if case.name == name)
+    return gcsift_json("tune", log_of(name), "--flags", " ".join(flags), *words)
+
+
+def best(result):
+    return result["recommendations"][0]
+
+
+def max_heap(flags):
+    size, = (flag[4:] for flag in flags if flag.startswith("-Xmx"))
+    return int(size[:-1]) << {"k": 10, "m": 20, "g": 30}[size[-1]]
+
+
+@pytest.fixture
+def service(tmp_path):
+    """Simulates the application under some flags, and gives its figures and the stored run."""
+    def run(flags, application=APPLICATION):
+        db = tmp_path / f"{len(list(tmp_path.iterdir()))}.db"
+        (tmp_path / "app.yaml").write_text(f"flags: {flags}\n{application}")
+        return gcsift_json("simulate", tmp_path / "app.yaml", "--db", db)["metrics"], db
+    return run
+
+
+@pytest.mark.parametrize("name", ["premature-serial-17", "premature-parallel-8", "premature-g1-21"])
+def test_a_small_young_generation_is_enlarged_within_the_same_heap(name):
+    result = tune(name)
+    advice = best(result)
+    assert result["verdict"] == "change" and "-Xmn8m" in advice["remove"] and max_heap(advice["flags"]) == 96 * MB
+    assert advice["predicted"]["pause_total_ms"] < result["today"]["pause_total_ms"] / 2
+    assert len([flag for flag in advice["add"] if "Unlock" not in flag]) <= 2
+
+
+def test_the_prediction_is_the_one_that_replay_makes():
+    advice = best(tune("premature-serial-17"))
+    replay = gcsift_json("replay", log_of("premature-serial-17"), "--with", " ".join(advice["add"]))
+    assert advice["predicted"]["young_count"] == replay["predicted"]["young_count"]
+
+
+def test_the_text_opens_with_the_verdict_and_has_flags_to_paste():
+    shown = gcsift("tune", log_of("premature-serial-17")).stdout.splitlines()
+    flags = best(gcsift_json("tune", log_of("premature-serial-17")))["flags"]
+    assert shown[2].startswith("Change the flags") and " ".join(flags) in map(str.strip, shown) and len(shown) <= 45
+    assert {"-XX:+UseSerialGC", "-Xms96m", "-Xmx96m"} < set(flags)
+
+
+@pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1"])
+def test_advice_once_taken_leaves_nothing_to_advise(service, collector):
+    before, db = service(f"-XX:+Use{collector}GC -Xms1g -Xmx1g -Xmn24m")
+    advice = best(gcsift_json("tune", db))
+    after, db = service(" ".join(advice["flags"]))
+    assert after["pause_total_ms"] < before["pause_total_ms"] / 2
+    assert advice["predicted"]["young_count"] == pytest.approx(after["young_gc_count"], rel=0.2)
+    again = gcsift_json("tune", db)
+    assert again["verdict"] == "keep" and best(again)["flags"] == advice["flags"]
+
+
+def test_a_jvm_that_hardly_pauses_is_left_alone(service):
+    _, db = service("-XX:+UseParallelGC -Xms2g -Xmx2g")
+    result = gcsift_json("tune", db, "--max-heap", "16g")
+    assert result["verdict"] == "keep" and "pauses take only" in result["summary"]
+    assert best(result)["add"] == best(result)["remove"] == []
+
+
+def test_footprint_shrinks_a_roomy_heap_and_keeps_the_pauses(service):
+    before, db = service("-XX:+UseG1GC -Xms8g -Xmx8g")
+    flags = best(gcsift_json("tune", db, "--goal", "footprint"))["flags"]
+    after, _ = service(" ".join(flags))
+    assert 280 * MB <= max_heap(flags) <= 2048 * MB
+    assert after["full_gc_count"] == 0 and after["throughput_percent"] > before["throughput_percent"] - 2
+
+
+def test_latency_leaves_full_collections_for_g1(service):
+    before, db = service("-XX:+UseSerialGC -Xms512m -Xmx512m")
+    result = gcsift_json("tune", db, "--goal", "latency")
+    flags, = (each["flags"] for each in result["recommendations"] if "-XX:+UseG1GC" in each["flags"])
+    after, _ = service(" ".join(flags))
+    assert before["full_gc_count"] > after["full_gc_count"] == 0 and after["pause_max_ms"] < before["pause_max_ms"] / 2
+
+
+def test_a_pause_limit_out_of_reach_is_admitted():
+    assert "No flags were found" in gcsift("tune", log_of("premature-serial-17"), "--max-pause", "0.01ms").stdout
+
+
+def test_a_larger_heap_is_advised_only_within_a_limit():
+    result = tune("tight-parallel-8")
+    assert max_heap(best(result)["flags"]) == 64 * MB < max_heap(result["with_more_memory"]["flags"])
+    assert 64 * MB < max_heap(best(tune("tight-parallel-8", "--max-heap", "200m"))["flags"]) <= 200 * MB
+
+
+def test_a_container_keeps_room_outside_the_heap():
+    assert 64 * MB < max_heap(best(tune("tight-parallel-8", "--container-memory", "400Mi"))["flags"]) <= 300 * MB
+
+
+def test_a_limit_below_the_live_set_gets_no_flags():
+    result = tune("tight-parallel-8", "--max-heap", "40m")
+    assert (result["verdict"], result["recommendations"]) == ("does-not-fit", [])
+
+
+@pytest.mark.parametrize("name", ["leak-parallel-8", "leak-oom-serial-17", "leak-zgc-25", "metaspace-leak-g1-21"])
+def test_a_leak_comes_first(name):
+    result = tune(name, "--max-heap", "4g")
+    assert result["verdict"] == "fix-leak" and result["summary"].startswith("Fix the leak first")
+    assert all(max_heap(each["flags"]) == max_heap(result["today"]["flags"]) for each in result["recommendations"])
+
+
+def test_zgc_gets_the_rules_advice_within_the_limit():
+    result = tune("stall-zgc-25", "--max-heap", "150m")
+    assert not result["simulated"] and result["summary"].startswith("Nothing was simulated")
+    assert best(result)["predicted"] is None and max_heap(best(result)["flags"]) == 150 * MB
+
+
+def test_a_thin_log_names_the_logging_that_it_lacks(tmp_path):
+    result = gcsift_json("tune", write_serial_log(tmp_path / "gc.log", 50))
+    assert result["verdict"] == "cannot-tell" and "-Xlog:gc*" in result["why_not_simulated"]
+
+
+@pytest.mark.parametrize("words, message", [
+    (["--goal", "latancy"], "did you mean 'latency'"),
+    (["--max-heap", "512"], "leaves no room for a heap"),
+    (["--container-memory", "64m"], "leaves no room for a heap"),
+    (["--max-heap", "lots"], "--max-heap"),
+    (["--flags", "-XX:+UseG1GC"], "the log is from Serial"),
+])
+def test_a_bad_request_is_refused_with_its_cause(words, message):
+    assert message in gcsift("tune", log_of("premature-serial-17"), *words, status=2).stderr
