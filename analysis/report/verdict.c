@@ -64,7 +64,8 @@ static bool describe_calm(GString *text, const GcsVerdictBasis *basis) {
     if (basis->run_count > 1)
         g_string_append_printf(text, "No fault found in any of %u runs. In the busiest:", basis->run_count);
     else
-        g_string_append(text, "No fault found in the log.");
+        g_string_append_printf(text, "No fault found in the %s.",
+                               run->info.format == GCS_LOG_SIMULATED ? "simulated run" : "log");
     describe_cost(text, &basis->diagnosis->measures);
     const GcsFinding *overhead = gcs_diagnosis_outcome(basis->diagnosis, "gc-overhead");
     const GcsFinding *leak = gcs_diagnosis_outcome(basis->diagnosis, "heap-leak");

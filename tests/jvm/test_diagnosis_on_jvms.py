@@ -1,8 +1,10 @@
 """Advice on real JVMs: they accept it, and it helps."""
+import re
+
 import pytest
 
 from diagnosis import AILING, CASES, faults, finding, report_on
-from support import gcsift_json
+from support import ROOT, gcsift_json
 
 
 def test_the_jvm_starts_with_the_advice_for_each_log_of_its_version(any_jdk, tmp_path):
@@ -17,6 +19,14 @@ def test_the_jvm_starts_with_the_advice_for_each_log_of_its_version(any_jdk, tmp
             assert "warning" not in done.stderr.replace("warning: Option UseConcMarkSweepGC", "").lower(), each["flags"]
     if not tried:
         pytest.skip(f"no log of JDK {any_jdk.version}")
+
+
+def test_every_flag_that_a_rule_can_advise_is_in_the_table_that_is_tried_on_jvms():
+    sources = "".join(source.read_text() for source in ROOT.glob("analysis/gc/rules/*.c"))
+    advised = {name for call in re.findall(r"gcs_advise\w*\([^;]*", sources)
+               for name in re.findall(r'"-XX:[+-]?(\w+)', call)}
+    listed = set(re.findall(r'"(\w+)"', (ROOT / "lib" / "model" / "jvm_options.c").read_text()))
+    assert len(advised) > 20 and advised <= listed
 
 
 def run_and_report(jdk, log, flags, arguments, *inputs):

@@ -54,6 +54,7 @@ GcsRuleOutcome gcs_cannot_tell(GcsFinding *finding, const char *reason) {
 
 GcsRuleOutcome gcs_lacks(const GcsCase *of, GcsFinding *finding, GcsNeed need) {
     if (!of->run->pause_count && !of->run->cycle_count) return gcs_cannot_tell(finding, "the log has no collection");
+    if (of->run->info.format == GCS_LOG_SIMULATED) return gcs_cannot_tell(finding, "a simulation does not show that");
     finding->logging = gcs_need_flags(need, of->run);
     return gcs_cannot_tell(finding, gcs_need_lack(need));
 }

@@ -32,7 +32,7 @@ static GcsRuleOutcome judge_detail(const GcsCase *of, GcsFinding *finding) {
         if (other->outcome == GCS_RULE_CANNOT_TELL && is_usual(of, other->logging))
             g_string_append_printf(rules, "%s%s", rules->len ? ", " : "", other->rule->id);
     }
-    if (of->run->info.format == GCS_LOG_SIMULATED) return GCS_RULE_NOT_APPLICABLE;
+
     if (rules->len) gcs_say(finding, "The log lacks the detail to judge %s.", rules->str);
     describe_holes(of, finding);
     if (!finding->summary) return GCS_RULE_CLEAR;

@@ -66,8 +66,8 @@ static GcsRuleOutcome judge_serial(const GcsCase *of, GcsFinding *finding) {
     double longest_ms = gcs_metric(of, GCS_METRIC_PAUSE_MAX_MS);
     bool is_slow = longest_ms > gcs_limit(of, "pause");
     if (!is_slow && !(of->ceiling_bytes >= gcs_limit(of, "heap"))) return GCS_RULE_CLEAR;
-    gcs_fire(finding, gcs_warning_if(is_small || of->knows_flags), "Serial collects a heap of %s with one thread.",
-             BYTES(of->ceiling_bytes));
+    gcs_fire(finding, gcs_warning_if(is_small || of->knows_flags), "Serial collects the heap with one thread.");
+    if (isfinite(of->ceiling_bytes)) gcs_say(finding, "That heap is %s.", BYTES(of->ceiling_bytes));
     if (is_slow) gcs_say(finding, "Its pauses take up to %s.", MS(longest_ms));
     if (is_small)
         gcs_say(finding, "The JVM picks it by itself when it sees %s, as here.",
@@ -77,7 +77,9 @@ static GcsRuleOutcome judge_serial(const GcsCase *of, GcsFinding *finding) {
     gcs_widen(finding, of->run->start_s);
     gcs_widen(finding, of->run->end_s);
     finding->explains_nothing = !is_small && !of->knows_flags;
-    gcs_next(finding, "Was Serial chosen? If not, give the container two CPUs and name the collector.");
+    gcs_next(
+        finding,
+        "Was Serial chosen? If not, give the container two CPUs and name another collector, in place of any -XX:+UseSerialGC.");
     if (of->oldest_jdk >= 8) gcs_advise(of, finding, "-XX:+UseG1GC");
     return GCS_RULE_FIRED;
 }
