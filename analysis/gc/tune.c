@@ -32,6 +32,12 @@ static const GcsFinding *fault(const GcsTuning *tuning, const char *rule) {
     return finding && gcs_finding_is_fault(finding) ? finding : NULL;
 }
 
+static bool is_healthy(const GcsTuning *tuning) {
+    for (guint i = 0; i < tuning->diagnosis->findings->len; i++)
+        if (gcs_finding_is_fault(tuning->diagnosis->findings->pdata[i])) return false;
+    return true;
+}
+
 /* Classes, compiled code, thread stacks and the collector's own tables live outside the heap. */
 static double heap_in_container(const GcsTuning *tuning) {
     double memory = (double)tuning->request.container_bytes;
@@ -74,12 +80,13 @@ static GcsAdvice *advise(const GcsTuning *tuning, const GcsSettings *settings, G
 }
 
 /* Sets `*advice`, or `*uncertain` when the gain is within the error, or neither when there is no gain. */
-static bool weigh(const GcsTuning *tuning, const GcsSearch *search, const GcsSettings *settings, GcsAdvice **advice,
+static bool weigh(const GcsTuning *tuning, GcsSearch *search, const GcsSettings *settings, GcsAdvice **advice,
                   GcsAdvice **uncertain, GError **error) {
     if (gcs_settings_count(settings) == 0) return true;
     GcsAdvice *found = advise(tuning, settings, error);
     if (!found) return false;
-    if (search->limit_bytes < tuning->today_heap_bytes || gcs_search_is_sure_gain(search, &found->prediction))
+    if (search->limit_bytes < tuning->today_heap_bytes ||
+        gcs_search_is_sure_gain(search, settings, &found->prediction, is_healthy(tuning)))
         *advice = found;
     else if (uncertain && gcs_search_is_gain(search, &found->prediction))
         *uncertain = found;
@@ -165,6 +172,11 @@ static void follow_rules(GcsTuning *tuning) {
             tuning->request.goal == GCS_GOAL_FOOTPRINT && g_str_equal(finding->rule->id, "heap-oversized");
         if (gcs_finding_is_fault(finding) || frees_memory) take_advice_of(flags, finding);
     }
+    bool was_fixed =
+        tuning->today_heap_bytes && gcs_jvm_flags_bytes(flags, "InitialHeapSize", 0) == tuning->today_heap_bytes;
+    if (was_fixed)
+        gcs_jvm_flags_set_bytes(flags, "InitialHeapSize",
+                                gcs_jvm_flags_bytes(flags, "MaxHeapSize", tuning->today_heap_bytes));
     bool has_limit = tuning->request.max_heap_bytes || tuning->request.container_bytes;
     if (has_limit && gcs_jvm_flags_bytes(flags, "MaxHeapSize", tuning->today_heap_bytes) > tuning->limit_bytes) {
         gcs_jvm_flags_set_bytes(cap, "MaxHeapSize", tuning->limit_bytes);

@@ -63,7 +63,7 @@ def test_every_command_on_runs_takes_a_stored_simulation(scenario, tmp_path):
     assert gcsift_json("tune", db, "--run", "young=20")["simulated"]
     policy.write_text("limits: {full_gc_count: {max: 0}}\n")
     gcsift("check", "--policy", policy, db, "--run", "young=20", status=1)
-    assert gcsift("diff", db).stdout and gcsift("export", db).stdout
+    assert gcsift("diff", db).stdout and gcsift("export", "pauses", db).stdout
 
 
 def test_a_scenario_typed_another_way_gives_the_same_run(scenario):

@@ -5,7 +5,7 @@ from diagnosis import CASES, log_of
 from support import gcsift, gcsift_json, write_serial_log
 
 MB = 1 << 20
-APPLICATION = ("duration: 20m\nallocation_rate: 100m/s\nstartup_data: 100m\ncpus: 4\n"
+APPLICATION = ("duration: 10m\nallocation_rate: 100m/s\nstartup_data: 100m\ncpus: 4\n"
                "lifetimes: [{share: 10%, mean: 100ms}, {share: 2%, mean: 20s}]\n")
 
 
@@ -57,7 +57,7 @@ def test_the_text_opens_with_the_verdict_and_has_flags_to_paste():
 
 @pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1"])
 def test_advice_once_taken_leaves_nothing_to_advise(service, collector):
-    before, db = service(f"-XX:+Use{collector}GC -Xms1g -Xmx1g -Xmn24m")
+    before, db = service(f"-XX:+Use{collector}GC -Xms1g -Xmx1g -Xmn8m")
     advice = best(gcsift_json("tune", db))
     after, db = service(" ".join(advice["flags"]))
     assert after["pause_total_ms"] < before["pause_total_ms"] / 2
@@ -71,6 +71,12 @@ def test_a_jvm_that_hardly_pauses_is_left_alone(service):
     result = gcsift_json("tune", db, "--max-heap", "16g")
     assert result["verdict"] == "keep" and "pauses take only" in result["summary"]
     assert best(result)["add"] == best(result)["remove"] == []
+
+
+@pytest.mark.parametrize("name", ["roomy-serial-17", "snug-g1-17", "start-arrays-g1-21", "idle-g1-17"])
+def test_a_jvm_without_a_fault_keeps_its_flags(name):
+    result = tune(name)
+    assert result["verdict"] in ("keep", "cannot-tell") and best(result)["flags"] == result["today"]["flags"]
 
 
 def test_footprint_shrinks_a_roomy_heap_and_keeps_the_pauses(service):

@@ -6,7 +6,8 @@ enum { MAX_ROUNDS = 3, HEAP_STEPS = 4, FEW_COLLECTIONS = 10, LEAST_YOUNG_COUNT =
 static const double NEGLIGIBLE_PAUSED_SHARE = 0.005, NEGLIGIBLE_PAUSE_MS = 5;
 static const double HEALTHY_PAUSED_SHARE = 0.01;
 /* What a gain must reach: to move a knob, to keep it in the advice, and for the advice as a whole. */
-static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.1, ADVICE_GAIN = 0.2;
+static const double STEP_GAIN = 0.01, KNOB_GAIN = 0.1, ADVICE_GAIN = 0.2, LARGE_GAIN = 0.4;
+static const double HEALTHY_GAIN = 0.5; /* to disturb a JVM in which the diagnosis finds no fault */
 /* Twice the memory must save a sixth of the cost. */
 static const double MEMORY_EXPONENT = 0.25;
 /* Counts are predicted far better than what survives, and real runs gain more from a large eden than the model says.
@@ -296,25 +297,37 @@ bool gcs_search_has_no_need(const GcsSearch *search) {
            today->value[GCS_FIGURE_PAUSE_TOTAL_MS] < HEALTHY_PAUSED_SHARE * search->run_ms;
 }
 
-bool gcs_search_is_gain(const GcsSearch *search, const GcsPrediction *prediction) {
-    return cost_of_figures(search, &prediction->figures) <
-           (1 - KNOB_GAIN) * cost_of_figures(search, gcs_replay_real(search->replay));
+/* Today's is 1. */
+static double relative_cost(const GcsSearch *search, const GcsFigures *figures) {
+    return cost_of_figures(search, figures) / cost_of_figures(search, gcs_replay_real(search->replay));
 }
 
-bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction) {
+bool gcs_search_is_gain(const GcsSearch *search, const GcsPrediction *prediction) {
+    return relative_cost(search, &prediction->figures) < 1 - KNOB_GAIN;
+}
+
+/* It is the gain that must be sure, so what is only its price or its limit stays as predicted. */
+static double cost_at_unfavourable_end(const GcsSearch *search, const GcsPrediction *prediction) {
+    GcsFigures high = prediction->high;
+    GcsFigure kept = search->request->max_pause_ms > 0 ? GCS_FIGURE_PAUSE_MAX_MS : GCS_FIGURE_PAUSE_TOTAL_MS;
+    if (gcs_tune_wants_short_pauses(search->request)) high.value[kept] = prediction->figures.value[kept];
+    return relative_cost(search, &high);
+}
+
+bool gcs_search_is_sure_gain(GcsSearch *search, const GcsSettings *settings, const GcsPrediction *prediction,
+                             bool is_healthy) {
     if (prediction->may_run_out_of_memory || gcs_search_has_no_need(search)) return false;
     if (search->request->goal == GCS_GOAL_FOOTPRINT)
         return (double)prediction->config.max_heap_bytes <=
                (1 - ADVICE_GAIN) * (double)search->knobs.today->max_heap_bytes;
-    double today = cost_of_figures(search, gcs_replay_real(search->replay));
-    GcsFigures high = prediction->high;
-    /* It is the gain that must be sure, and under this goal the time in pauses is only its price. */
-    if (search->request->goal == GCS_GOAL_LATENCY)
-        high.value[GCS_FIGURE_PAUSE_TOTAL_MS] = prediction->figures.value[GCS_FIGURE_PAUSE_TOTAL_MS];
-    if (search->request->max_pause_ms > 0)
-        high.value[GCS_FIGURE_PAUSE_MAX_MS] = prediction->figures.value[GCS_FIGURE_PAUSE_MAX_MS];
-    double worst = cost_of_figures(search, &high);
-    /* A handful of pauses is mostly the start-up, and mostly chance. */
-    if (collections(gcs_replay_real(search->replay)) <= FEW_COLLECTIONS) return worst <= (1 - ADVICE_GAIN) * today;
-    return sqrt(cost_of_figures(search, &prediction->figures) * worst) <= (1 - ADVICE_GAIN) * today;
+    double likely = relative_cost(search, &prediction->figures);
+    bool disturbs = is_healthy && !gcs_tune_wants_short_pauses(search->request);
+    if (likely > 1 - (disturbs ? HEALTHY_GAIN : ADVICE_GAIN)) return false;
+    if (cost_at_unfavourable_end(search, prediction) < 1) return true;
+    /* The worse today's flags, the further the advice is from the log and the wider its range, though its direction is
+     * no less sure. So a large gain also counts if it holds on longer lifetimes, and rests on more than a few pauses.
+     */
+    const GcsPrediction *cautious = predict(search, settings, true);
+    return cautious && collections(gcs_replay_real(search->replay)) > FEW_COLLECTIONS && likely <= 1 - LARGE_GAIN &&
+           relative_cost(search, &cautious->figures) <= 1 - ADVICE_GAIN;
 }

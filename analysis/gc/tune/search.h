@@ -32,5 +32,6 @@ bool gcs_search_g1(GcsSearch *search, const GcsSettings *settings, GcsSettings *
 /* Whether today's pauses take too little of the run for throughput to gain. */
 bool gcs_search_has_no_need(const GcsSearch *search);
 bool gcs_search_is_gain(const GcsSearch *search, const GcsPrediction *prediction);
-/* Whether a prediction with ranges beats today's run by enough to matter, even halfway to its unfavourable end. */
-bool gcs_search_is_sure_gain(const GcsSearch *search, const GcsPrediction *prediction);
+/* Whether `prediction`, that of `settings` with ranges, beats today's run beyond the error and by enough to matter. */
+bool gcs_search_is_sure_gain(GcsSearch *search, const GcsSettings *settings, const GcsPrediction *prediction,
+                             bool is_healthy);

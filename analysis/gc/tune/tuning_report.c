@@ -98,7 +98,8 @@ static GcsNode *add_advice(GcsNode *parent, const char *key, const char *label, 
         gcs_add_fact(section, "predicted", NULL, gcs_null());
         return section;
     }
-    if (is_brief) gcs_add_paragraph(section, NULL, "With these, %s.", describe_gain(section, tuning, advice));
+    if (is_brief && !is_same)
+        gcs_add_paragraph(section, NULL, "With these, %s.", describe_gain(section, tuning, advice));
     add_figures(section, tuning, &advice->prediction, is_brief || is_same ? GCS_SHOW_DETAIL : GCS_SHOW_ALWAYS);
     if (advice->prediction.may_run_out_of_memory && !is_same)
         gcs_node_set_tone(
@@ -144,7 +145,12 @@ static const char *describe_verdict(const GcsNode *node, const GcsTuning *tuning
         return "Nothing was simulated, and the diagnosis rules advise no other heap or collector flags.";
     case GCS_TUNE_CHANGE: break;
     }
-    if (!first || !first->is_simulated) return "Nothing was simulated: these flags are the diagnosis rules' advice.";
+    if (!first || !first->is_simulated) {
+        bool grows = first && tuning->today_heap_bytes &&
+                     gcs_jvm_flags_bytes(first->flags, "MaxHeapSize", 0) > tuning->today_heap_bytes;
+        return gcs_node_printf(node, "Nothing was simulated: these flags are the diagnosis rules' advice.%s",
+                               grows ? " They need more memory than today's." : "");
+    }
     return gcs_node_printf(node, "Change the flags: %s.", describe_gain(node, tuning, first));
 }
 
@@ -199,7 +205,8 @@ static void add_findings(GcsNode *parent, const GcsTuning *tuning) {
         if (!gcs_finding_is_fault(finding)) continue;
         GcsNode *item = gcs_add_section(list, NULL, NULL);
         if (finding->cause || finding == tuning->leak ||
-            (tuning->replay && tuning->verdict != GCS_TUNE_KEEP && g_strv_contains(SEARCHED, finding->rule->id)))
+            (tuning->replay && (tuning->verdict != GCS_TUNE_KEEP || tuning->roomier) &&
+             g_strv_contains(SEARCHED, finding->rule->id)))
             gcs_node_set_visibility(item, GCS_SHOW_DATA);
         gcs_add_fact(item, "rule", NULL, gcs_text(finding->rule->id));
         gcs_add_fact(item, "severity", NULL, gcs_text(gcs_severity_name(finding->severity)));
@@ -216,6 +223,14 @@ static bool takes_room_from_old(const GcsTuning *tuning) {
     return advised->max_heap_bytes - advised->max_young_bytes < today->max_heap_bytes - today->max_young_bytes;
 }
 
+static bool range_reaches_today(const GcsTuning *tuning) {
+    GcsFigure figure =
+        gcs_tune_wants_short_pauses(&tuning->request) ? GCS_FIGURE_PAUSE_MAX_MS : GCS_FIGURE_PAUSE_TOTAL_MS;
+    const GcsPrediction *advised = &((const GcsAdvice *)tuning->advice->pdata[0])->prediction;
+    return advised->config.max_heap_bytes >= tuning->today_heap_bytes &&
+           advised->high.value[figure] >= gcs_replay_real(tuning->replay)->value[figure];
+}
+
 static void add_caveats(GcsNode *parent, const Subject *subject) {
     const GcsTuning *tuning = subject->tuning;
     const GcsRun *run = subject->run;
@@ -229,6 +244,10 @@ static void add_caveats(GcsNode *parent, const Subject *subject) {
         return;
     }
     const GcsJvmFlags *inferred = gcs_replay_inferred_flags(tuning->replay);
+    if (tuning->verdict == GCS_TUNE_CHANGE && range_reaches_today(tuning))
+        gcs_add_paragraph(
+            list, NULL,
+            "These flags are far from the logged ones, so the size of the gain is rough. Run with them, then tune the new log.");
     if (tuning->verdict == GCS_TUNE_CHANGE && takes_room_from_old(tuning))
         gcs_add_paragraph(
             list, NULL,
