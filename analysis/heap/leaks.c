@@ -70,6 +70,7 @@ bool gcs_leaks_add_dump(GcsLeaks *leaks, const GcsHeap *heap, GError **error) {
 }
 
 static bool are_unrelated(const GcsLeakDump *first, const GcsLeakDump *last) {
+    if (!g_hash_table_size(first->classes) != !g_hash_table_size(last->classes)) return true;
     GHashTableIter names;
     g_hash_table_iter_init(&names, first->classes);
     guint common = 0;

@@ -65,7 +65,7 @@ static GcsRuleOutcome judge_promotion(const GcsCase *of, GcsFinding *finding) {
                    ? gcs_lacks(of, finding, GCS_NEED_GENERATION_SIZES)
                    : GCS_RULE_CLEAR;
     }
-    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s found no room in the old generation, and each needed a full GC.",
+    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s found no room in the old generation, which takes a full GC.",
              COUNTED(failed.count, "young collection"));
     gcs_cite_tally(finding, &failed);
     const GcsOccupancy *old = &failed.longest->space[GCS_SPACE_OLD];
