@@ -42,7 +42,8 @@ static GcsValue retained_or_null(const GcsHeap *heap, GcsObject object) {
 
 static void add_related(GcsNode *parent, const char *key, const char *label, const GcsHeap *heap, GcsObject object) {
     gcs_add_fact(parent, key, NULL, address_or_null(heap, object));
-    if (object < heap->object_count) gcs_add_fact(parent, NULL, label, gcs_text(gcs_object_title(parent, heap, object)));
+    if (object < heap->object_count)
+        gcs_add_fact(parent, NULL, label, gcs_text(gcs_object_title(parent, heap, object)));
 }
 
 static void add_roots(GcsNode *parent, const Inspection *inspection) {
@@ -78,7 +79,8 @@ static void add_summary(GcsNode *parent, Inspection *inspection) {
     gcs_add_fact(parent, "strength", NULL, gcs_text(gcs_reach_name(reach)));
     gcs_add_fact(parent, NULL, "State", gcs_text(gcs_reach_phrase(reach)));
     add_related(parent, "dominator_address", "Kept alive by", heap, heap->dominators[object]);
-    add_related(parent, "loader_address", "Class loader", heap, class->loader == GCS_BOOT_LOADER ? GCS_NO_OBJECT : class->loader);
+    add_related(parent, "loader_address", "Class loader", heap,
+                class->loader == GCS_BOOT_LOADER ? GCS_NO_OBJECT : class->loader);
     add_roots(parent, inspection);
 }
 
@@ -95,7 +97,8 @@ static void add_field(GcsNode *table, Inspection *inspection, uint32_t number, G
     } else {
         g_autofree char *text = gcs_value_dup_text(cells.value);
         const char *shown = value.type == GCS_TYPE_BOOLEAN ? (value.integer ? "true" : "false") : text;
-        cells.text = gcs_text(gcs_node_printf(table, "%s %s", gcs_java_type_name(field->type), value.type ? shown : "?"));
+        cells.text =
+            gcs_text(gcs_node_printf(table, "%s %s", gcs_java_type_name(field->type), value.type ? shown : "?"));
     }
     GCS_ADD_ROW(table, gcs_text(field->name), gcs_text(heap->classes[field->owner].name),
                 gcs_text(gcs_java_type_name(field->type)), retained_or_null(heap, target), cells.address,
@@ -146,16 +149,18 @@ static void add_fields(GcsNode *parent, Inspection *inspection) {
 static void add_other_edges(GcsNode *parent, Inspection *inspection) {
     const GcsHeap *heap = inspection->heap;
     g_auto(GcsLargest) edges = {.limit = inspection->top};
-    for (uint32_t edge = heap->edge_starts[inspection->object]; edge < heap->edge_starts[inspection->object + 1]; edge++)
+    for (uint32_t edge = heap->edge_starts[inspection->object]; edge < heap->edge_starts[inspection->object + 1];
+         edge++)
         if (gcs_heap_edge_field(heap, edge) == GCS_NONE)
             gcs_largest_offer(&edges, gcs_heap_retained(heap, heap->edge_targets[edge]), edge, 0);
     bool is_array = gcs_heap_class(heap, inspection->object)->element_type == GCS_TYPE_REFERENCE;
     if (!is_array && !edges.offered_count) return;
-    GcsNode *section = gcs_add_section(parent, NULL, is_array ? "Elements that are not null, largest first" : "Locals, largest first");
+    GcsNode *section =
+        gcs_add_section(parent, NULL, is_array ? "Elements that are not null, largest first" : "Locals, largest first");
     gcs_add_fact(section, is_array ? "element_count" : "local_count", NULL, gcs_count(edges.offered_count));
-    GcsNode *table = GCS_ADD_TABLE(section, is_array ? "elements" : "locals", NULL,
-                                   {is_array ? "index" : NULL, is_array ? "Index" : NULL}, {"retained_bytes", "Retained"},
-                                   {"address", "Address"}, {"class_name", NULL}, {"value", NULL}, {NULL, "Value"});
+    GcsNode *table = GCS_ADD_TABLE(
+        section, is_array ? "elements" : "locals", NULL, {is_array ? "index" : NULL, is_array ? "Index" : NULL},
+        {"retained_bytes", "Retained"}, {"address", "Address"}, {"class_name", NULL}, {"value", NULL}, {NULL, "Value"});
     guint count = gcs_largest_sort(&edges);
     for (guint i = 0; i < count; i++) {
         const GcsRanked *edge = gcs_largest_at(&edges, i);
@@ -184,8 +189,8 @@ static bool add_entries(GcsNode *parent, Inspection *inspection, GError **error)
     for (guint i = 0; i < count; i++) {
         const GcsRanked *entry = gcs_largest_at(&entries, i);
         Cells value = cells_of(inspection, table, entry->item), key = cells_of(inspection, table, entry->other);
-        GCS_ADD_ROW(table, gcs_bytes(entry->size), value.address, value.class_name, value.value, value.text, key.address,
-                    key.class_name, key.value, key.text);
+        GCS_ADD_ROW(table, gcs_bytes(entry->size), value.address, value.class_name, value.value, value.text,
+                    key.address, key.class_name, key.value, key.text);
     }
     gcs_add_more(section, entries.offered_count - count, "entries");
     return true;
@@ -209,9 +214,9 @@ static void add_referrers(GcsNode *parent, const Inspection *inspection) {
     }
     GcsNode *section = gcs_add_section(parent, NULL, "Referred to by");
     gcs_add_fact(section, "referrer_count", NULL, gcs_count(referrers.offered_count));
-    GcsNode *table = GCS_ADD_TABLE(section, "referrers", NULL, {"address", "Address"}, {NULL, "Object"}, {NULL, "Field"},
-                                   {"class_name", NULL}, {"is_class", NULL}, {"field", NULL}, {"strength", NULL},
-                                   {"is_reachable", NULL});
+    GcsNode *table = GCS_ADD_TABLE(section, "referrers", NULL, {"address", "Address"}, {NULL, "Object"},
+                                   {NULL, "Field"}, {"class_name", NULL}, {"is_class", NULL}, {"field", NULL},
+                                   {"strength", NULL}, {"is_reachable", NULL});
     guint count = gcs_largest_sort(&referrers);
     for (guint i = 0; i < count; i++) {
         GcsObject object = gcs_largest_at(&referrers, i)->item;
@@ -220,10 +225,10 @@ static void add_referrers(GcsNode *parent, const Inspection *inspection) {
         g_autofree char *field = gcs_edge_dup_name(heap, edge), *text = gcs_edge_dup_text(heap, edge);
         bool is_reachable = gcs_heap_is_reachable(heap, object);
         GCS_ADD_ROW(table, address_or_null(heap, object),
-                    gcs_text(gcs_node_printf(table, "%s%s", name, is_reachable ? "" : " (unreachable)")), gcs_text(text),
-                    gcs_text(gcs_object_class_name(heap, object)), gcs_bool(gcs_heap_as_class(heap, object) != GCS_NONE),
-                    gcs_text(field), gcs_text(gcs_ref_strength_name(gcs_heap_edge_strength(heap, edge))),
-                    gcs_bool(is_reachable));
+                    gcs_text(gcs_node_printf(table, "%s%s", name, is_reachable ? "" : " (unreachable)")),
+                    gcs_text(text), gcs_text(gcs_object_class_name(heap, object)),
+                    gcs_bool(gcs_heap_as_class(heap, object) != GCS_NONE), gcs_text(field),
+                    gcs_text(gcs_ref_strength_name(gcs_heap_edge_strength(heap, edge))), gcs_bool(is_reachable));
     }
     gcs_add_more(section, referrers.offered_count - count, "references");
 }
@@ -254,7 +259,8 @@ static void add_classes(GcsNode *parent, const Inspection *inspection, const boo
         if (class->object != GCS_NO_OBJECT && (classes ? classes[i] : class->loader == inspection->object))
             gcs_largest_offer(&objects, gcs_heap_retained(heap, class->object), class->object, 0);
     }
-    if (objects.offered_count) add_objects(parent, "classes", classes ? "Classes" : "Classes that it defines", heap, &objects);
+    if (objects.offered_count)
+        add_objects(parent, "classes", classes ? "Classes" : "Classes that it defines", heap, &objects);
 }
 
 static bool add_object(GcsNode *parent, Inspection *inspection, GError **error) {
@@ -264,7 +270,7 @@ static bool add_object(GcsNode *parent, Inspection *inspection, GError **error) 
     if (reach->bytes != heap->object_count) return gcs_heap_fail_damaged(heap, "paths", error);
     inspection->reach = reach->items;
     add_summary(parent, inspection);
-    add_fields(parent, inspection);
+    if (inspection->object != GCS_BOOT_LOADER) add_fields(parent, inspection);
     add_other_edges(parent, inspection);
     if (!add_entries(parent, inspection, error)) return false;
     add_classes(parent, inspection, NULL);
@@ -276,7 +282,8 @@ static bool add_object(GcsNode *parent, Inspection *inspection, GError **error) 
     }
     add_referrers(parent, inspection);
     if (inspection->has_hidden_text && inspection->reader.values)
-        gcs_node_set_tone(gcs_add_paragraph(parent, NULL, "--show-values shows the contents of strings."), GCS_TONE_MUTED);
+        gcs_node_set_tone(gcs_add_paragraph(parent, NULL, "--show-values shows the contents of strings."),
+                          GCS_TONE_MUTED);
     return !inspection->reader.values || gcs_values_check(inspection->reader.values, error);
 }
 

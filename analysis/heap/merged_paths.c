@@ -4,7 +4,7 @@
 
 /* Past these, a path's further steps count with the last step that has a place. */
 enum { DEEPEST = 64, MOST_STEPS = 200000 };
-enum { RECENT_KEYS = 1 << 12 };
+enum { RECENT_KEYS = 1 << 12, SCATTERED_ONE_IN = 8 };
 
 /* Labels besides fields: a part in a collection, a root's kind, a frame's number. */
 #define LABEL_OF_PART GCS_LABEL_IS_ELEMENT
@@ -41,7 +41,9 @@ struct GcsMergedPaths {
     GcsBigList climbed;
 };
 
-static Step *step_at(const GcsMergedPaths *merged, uint32_t index) { return &g_array_index(merged->steps, Step, index); }
+static Step *step_at(const GcsMergedPaths *merged, uint32_t index) {
+    return &g_array_index(merged->steps, Step, index);
+}
 
 static guint hash_key(const void *pointer) {
     const Key *key = pointer;
@@ -110,7 +112,8 @@ static uint32_t label_of(const GcsHeap *heap, uint32_t edge, GcsHeldAs held_as) 
     if (heap->roots[root].frame == GCS_NONE) return LABEL_OF_LOCAL;
     /* Each thread has frames of its own, so the same line of the same method is known by its hash. */
     const GcsFrame *frame = &heap->frames[heap->roots[root].frame];
-    return LABEL_OF_LOCAL + (g_str_hash(frame->class_name) * 31 + g_str_hash(frame->method) + frame->line) % LABEL_OF_LOCAL;
+    return LABEL_OF_LOCAL +
+           (g_str_hash(frame->class_name) * 31 + g_str_hash(frame->method) + frame->line) % LABEL_OF_LOCAL;
 }
 
 /* The parent of `object` has its step. 0 when the paths are damaged. */
@@ -152,7 +155,8 @@ bool gcs_merged_paths_add(GcsMergedPaths *merged, GcsObject object, uint64_t byt
     }
     while (climbed->count) {
         GcsObject next = gcs_big_list_pop(climbed);
-        if (!(merged->steps_of[next] = find_step(merged, next))) return gcs_heap_fail_damaged(paths->heap, "paths", error);
+        if (!(merged->steps_of[next] = find_step(merged, next)))
+            return gcs_heap_fail_damaged(paths->heap, "paths", error);
     }
     Step *step = step_at(merged, merged->steps_of[object]);
     step->ending_count++;
@@ -185,14 +189,20 @@ static GArray *weigh(GcsMergedPaths *merged) {
     return order;
 }
 
-/* Each branch starts at the heaviest step not yet shown, and goes down until more ends there than further on. */
+/* Not when more ends here than further on, nor when the paths scatter. */
+static bool leads_on(const GcsMergedPaths *merged, const Step *step) {
+    uint64_t further = step->first_below ? step_at(merged, step->first_below)->bytes : 0;
+    return step->first_below && further >= step->ending_bytes && further >= step->bytes / SCATTERED_ONE_IN;
+}
+
+/* Each branch starts at the heaviest step not yet shown. */
 static void choose_branches(GcsMergedPaths *merged, unsigned branches) {
     g_autoptr(GArray) order = weigh(merged);
     for (guint i = 0; i < order->len && branches; i++) {
         Step *step = step_at(merged, g_array_index(order, uint32_t, i));
         if (step->is_shown) continue;
         branches--;
-        for (step->is_shown = true; step->first_below && step_at(merged, step->first_below)->bytes >= step->ending_bytes;) {
+        for (step->is_shown = true; leads_on(merged, step);) {
             step = step_at(merged, step->first_below);
             step->is_shown = true;
         }
@@ -209,19 +219,22 @@ static void add_rows(GcsNode *table, GcsMergedPaths *merged, const Step *step, u
     g_autofree char *name = gcs_objects_dup_name(heap, step->example, step->object_count);
     g_autofree char *why = root ? gcs_root_dup_text(heap, root) : NULL;
     const char *more = step->has_deeper_steps ? ", and on from there" : "";
-    const char *text = root ? gcs_node_printf(table, "%s (%s%s)%s", name, step->object_count > 1 ? "such as " : "", why, more)
-                            : gcs_node_printf(table, "%s: %s%s", edge, name, more);
-    GCS_ADD_ROW(table, gcs_count(step->count), gcs_bytes(step->bytes), gcs_address(gcs_heap_address(heap, step->example)),
-                gcs_text(text), gcs_text(gcs_object_class_name(heap, step->example)),
-                gcs_bool(step->key.sort >= heap->class_count), gcs_text(field),
-                gcs_text(root ? gcs_root_kind_name(root->kind) : NULL), gcs_count(step->object_count))
+    const char *text =
+        root ? gcs_node_printf(table, "%s (%s%s)%s", name, step->object_count > 1 ? "such as " : "", why, more)
+             : gcs_node_printf(table, "%s: %s%s", edge, name, more);
+    GCS_ADD_ROW(table, gcs_count(step->count), gcs_bytes(step->bytes),
+                gcs_address(gcs_heap_address(heap, step->example)), gcs_text(text),
+                gcs_text(gcs_object_class_name(heap, step->example)), gcs_bool(step->key.sort >= heap->class_count),
+                gcs_text(field), gcs_text(root ? gcs_root_kind_name(root->kind) : NULL), gcs_count(step->object_count))
         ->depth = step->depth - 1;
-    *shown_count += step->ending_count;
+    bool is_end = !step->first_below || !step_at(merged, step->first_below)->is_shown;
+    *shown_count += is_end ? step->count : step->ending_count;
     for (uint32_t below = step->first_below; below; below = step_at(merged, below)->next_beside)
         if (step_at(merged, below)->is_shown) add_rows(table, merged, step_at(merged, below), shown_count);
 }
 
-void gcs_add_merged_paths(GcsNode *parent, const char *key, GcsMergedPaths *merged, GcsColumn bytes, unsigned branches) {
+void gcs_add_merged_paths(GcsNode *parent, const char *key, GcsMergedPaths *merged, GcsColumn bytes,
+                          unsigned branches) {
     choose_branches(merged, branches);
     GcsNode *table = GCS_ADD_TABLE(parent, key, NULL, {"objects", "Objects"}, bytes, {"address", "Example"},
                                    {NULL, "Path from a GC root"}, {"class_name", NULL}, {"is_class", NULL},

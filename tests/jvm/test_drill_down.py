@@ -54,6 +54,11 @@ def test_histogram_by_class_package_loader_and_field(db):
     assert sql("SELECT total_bytes FROM dumps", db) == [(whole["shallow_bytes"] + garbage,)]
 
 
+def test_histogram_as_csv(one_db):
+    lines = gcsift("histogram", one_db, "--filter", "Library$Loan", "--format", "csv").stdout.splitlines()
+    assert len(lines) == 2 and lines[1].startswith("Library$Loan,100,2400,24000,")
+
+
 def test_dominators_group_siblings_and_add_up(db):
     rows = by("class_name", flatten(gcsift_json("dominators", db, "Library.catalogue")["dominators"]))
     # The other books are on loan or were last seen, so the catalogue does not hold them alone.
