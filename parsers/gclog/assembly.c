@@ -192,7 +192,7 @@ void gcs_piece_set_version(GcsAssembly *assembly, const char *version, size_t le
 }
 
 void gcs_apply(GcsAssembly *assembly, const GcsMatch *match) {
-    const GcsRule *rule = match->rule;
+    const GcsGrammarRule *rule = match->rule;
     GcsRunInfo *info = &assembly->piece.info;
     gcs_piece_set_collector(assembly, rule->collector);
     if (rule->jdk_min > info->jdk_min && (!info->jdk_max || rule->jdk_min <= info->jdk_max))

@@ -31,7 +31,8 @@ static void read_threshold(GcsAssembly *assembly, const GcsMatch *match) {
     draft->pause.tenuring_threshold = gcs_match_number(match, 2);
     draft->pause.max_tenuring_threshold = gcs_match_number(match, 3);
     /* Up to JDK 8 the table follows without a title, so no rows mean no survivors. Parallel keeps no table. */
-    if (info->format == GCS_LOG_LEGACY && info->collector && info->collector != GCS_COLLECTOR_PARALLEL) gcs_draft_ages(draft);
+    if (info->format == GCS_LOG_LEGACY && info->collector && info->collector != GCS_COLLECTOR_PARALLEL)
+        gcs_draft_ages(draft);
 }
 
 static void read_age_title(GcsAssembly *assembly, G_GNUC_UNUSED const GcsMatch *match) {
@@ -53,7 +54,8 @@ static void read_tlabs(GcsAssembly *assembly, const GcsMatch *match) {
 
 static void read_stopped_time(GcsAssembly *assembly, const GcsMatch *match) {
     char *operation = assembly->piece.operation;
-    gcs_emit_safepoint(assembly, *operation ? operation : NULL, 1000 * gcs_match_number(match, 2), 1000 * gcs_match_number(match, 1));
+    gcs_emit_safepoint(assembly, *operation ? operation : NULL, 1000 * gcs_match_number(match, 2),
+                       1000 * gcs_match_number(match, 1));
     *operation = '\0';
 }
 
@@ -71,7 +73,7 @@ static void read_cancellation(GcsAssembly *assembly, const GcsMatch *match) {
     gcs_emit_notice(assembly, GCS_NOTICE_CYCLE_CANCELLED, match->text, NAN);
 }
 
-static const GcsRule common_rules[] = {
+static const GcsGrammarRule common_rules[] = {
     {"Desired survivor size ", "(\\d+) bytes, new threshold (\\d+) \\(max (?:threshold )?(\\d+)\\)",
      "4194304 bytes, new threshold 7 (max 15)", read_threshold},
     {"Age table", NULL, "", read_age_title},
@@ -79,7 +81,8 @@ static const GcsRule common_rules[] = {
     {"TLAB totals: ",
      "thrds: (\\d+) +refills: (\\d+) max: \\d+ slow allocs: (\\d+) max \\d+ waste: *" GCS_NUMBER
      "% gc: (\\d+)B max: \\d+B slow: (\\d+)B.*",
-     "thrds: 3  refills: 16 max: 14 slow allocs: 1 max 1 waste: 17.1% gc: 675200B max: 261840B slow: 41896B", read_tlabs},
+     "thrds: 3  refills: 16 max: 14 slow allocs: 1 max 1 waste: 17.1% gc: 675200B max: 261840B slow: 41896B",
+     read_tlabs},
     {"Total time for which application threads were stopped: ",
      GCS_NUMBER " seconds(?:, Stopping threads took: " GCS_NUMBER " seconds)?",
      "0.0002085 seconds, Stopping threads took: 0.0000743 seconds", read_stopped_time, .flags = GCS_RULE_PROOF},
@@ -108,10 +111,11 @@ static void read_console_notice(GcsAssembly *assembly, const GcsMatch *match) {
     if (assembly->piece.sink) gcs_emit_notice(assembly, (GcsNoticeKind)match->rule->argument, match->text, NAN);
 }
 
-static const GcsRule console_rules[] = {
+static const GcsGrammarRule console_rules[] = {
     {"-XX:", "(?=.*\\+PrintCommandLineFlags)", "MaxHeapSize=100663296 -XX:+PrintCommandLineFlags", read_flags},
     {"jvm_args: ", NULL, "", read_flags, true},
-    {"java.lang.OutOfMemoryError", "(?::|$| thrown)", ": Java heap space", read_console_notice, GCS_NOTICE_OUT_OF_MEMORY_ERROR},
+    {"java.lang.OutOfMemoryError", "(?::|$| thrown)", ": Java heap space", read_console_notice,
+     GCS_NOTICE_OUT_OF_MEMORY_ERROR},
     {"Dumping heap to ", NULL, "", read_console_notice, GCS_NOTICE_HEAP_DUMP},
 };
 GcsGrammar gcs_console_grammar = GCS_GRAMMAR(console_rules);
@@ -120,7 +124,8 @@ bool gcs_read_console_line(GcsAssembly *assembly, const char *text, size_t lengt
     GcsMatch match;
     if (!gcs_grammar_match(&gcs_console_grammar, text, length, &match)) {
         const char *error = strstr(text, "java.lang.OutOfMemoryError");
-        if (!error || !gcs_grammar_match(&gcs_console_grammar, error, length - (size_t)(error - text), &match)) return false;
+        if (!error || !gcs_grammar_match(&gcs_console_grammar, error, length - (size_t)(error - text), &match))
+            return false;
     }
     match.rule->read(assembly, &match);
     return true;

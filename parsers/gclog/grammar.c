@@ -6,7 +6,7 @@
 enum { MAX_GROUPS = 16, BYTE_VALUES = 256 };
 
 typedef struct {
-    const GcsRule *rule;
+    const GcsGrammarRule *rule;
     size_t literal_length;
     pcre2_code *code;
     bool is_jit;

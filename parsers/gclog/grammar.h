@@ -6,10 +6,10 @@
 #include <pcre2.h>
 
 typedef struct GcsAssembly GcsAssembly;
-typedef struct GcsRule GcsRule;
+typedef struct GcsGrammarRule GcsGrammarRule;
 
 typedef struct {
-    const GcsRule *rule;
+    const GcsGrammarRule *rule;
     const char *text; /* from the literal on */
     const char *end;  /* of what matched */
     const PCRE2_SIZE *groups;
@@ -22,9 +22,9 @@ typedef enum {
     GCS_RULE_IN_RECORD = 1 << 2,    /* legacy: it means something only inside a record */
     GCS_RULE_OPENS_RECORD = 1 << 3, /* legacy: its stamp is the start of a pause */
     GCS_RULE_NEEDS_STAMP = 1 << 4,  /* legacy: an application could write it, but not after a stamp */
-} GcsRuleFlag;
+} GcsGrammarRuleFlag;
 
-struct GcsRule {
+struct GcsGrammarRule {
     const char *literal;                                        /* may be empty: such rules are tried last */
     const char *pattern;                                        /* what must follow the literal, or NULL */
     const char *sample;                                         /* of what follows; a test matches it */
@@ -43,7 +43,7 @@ typedef struct GcsGrammarIndex GcsGrammarIndex;
 
 /* One thread at a time may use a grammar. Patterns are compiled when first needed. */
 typedef struct {
-    const GcsRule *rules;
+    const GcsGrammarRule *rules;
     size_t count;
     GcsGrammarIndex *index;
 } GcsGrammar;

@@ -4,12 +4,15 @@
 static void read_title(GcsAssembly *assembly, const GcsMatch *match) {
     GcsSummary *summary = &assembly->piece.summary;
     /* JDK 1.4 repeats "Heap" under the other two titles. */
-    if (match->rule->argument != GCS_SUMMARY_EXIT || !assembly->piece.depth) *summary = (GcsSummary)match->rule->argument;
+    if (match->rule->argument != GCS_SUMMARY_EXIT || !assembly->piece.depth)
+        *summary = (GcsSummary)match->rule->argument;
 }
 
-static const GcsRule titles[] = {
-    {"Heap ", "[Bb]efore (?:GC|gc) invocations=\\d+(?: \\(full \\d+\\))?: *", "before GC invocations=3 (full 0):", read_title, GCS_SUMMARY_BEFORE},
-    {"Heap ", "[Aa]fter (?:GC|gc) invocations=\\d+(?: \\(full \\d+\\))?: *", "after GC invocations=4 (full 0):", read_title, GCS_SUMMARY_AFTER},
+static const GcsGrammarRule titles[] = {
+    {"Heap ", "[Bb]efore (?:GC|gc) invocations=\\d+(?: \\(full \\d+\\))?: *",
+     "before GC invocations=3 (full 0):", read_title, GCS_SUMMARY_BEFORE},
+    {"Heap ", "[Aa]fter (?:GC|gc) invocations=\\d+(?: \\(full \\d+\\))?: *",
+     "after GC invocations=4 (full 0):", read_title, GCS_SUMMARY_AFTER},
     {"Heap", " *$", "", read_title, GCS_SUMMARY_EXIT},
 };
 GcsGrammar gcs_summary_title_grammar = GCS_GRAMMAR(titles);
@@ -44,19 +47,22 @@ static void read_use_first(GcsAssembly *assembly, const GcsMatch *match) {
 /* Use is given in whole percent, which is too coarse to keep. */
 static void read_young_space(GcsAssembly *assembly, const GcsMatch *match) {
     GcsPiece *piece = &assembly->piece;
-    GcsOccupancy *spaces = piece->summary == GCS_SUMMARY_EXIT ? piece->info.exit : gcs_pause_in_view(assembly)->pause.space;
+    GcsOccupancy *spaces =
+        piece->summary == GCS_SUMMARY_EXIT ? piece->info.exit : gcs_pause_in_view(assembly)->pause.space;
     if (piece->summary != GCS_SUMMARY_BEFORE) spaces[match->rule->argument].capacity = gcs_match_bytes(match, 1);
 }
 
 static void read_region_size(GcsAssembly *assembly, const GcsMatch *match) {
     assembly->piece.info.region_bytes = gcs_match_bytes(match, 1);
-    if (assembly->piece.summary == GCS_SUMMARY_EXIT) note_use(assembly, GCS_SPACE_YOUNG, gcs_match_bytes(match, 2), NAN);
+    if (assembly->piece.summary == GCS_SUMMARY_EXIT)
+        note_use(assembly, GCS_SPACE_YOUNG, gcs_match_bytes(match, 2), NAN);
 }
 
 #define USE " *total (?:reserved \\d+K, committed )?" GCS_SIZE ", used " GCS_SIZE ".*"
-#define GENERATION(name, space, ...) {name, USE, " total 28672K, used 2600K", read_generation, space, __VA_ARGS__}
+#define GENERATION(name, space, ...)                                                                                   \
+    { name, USE, " total 28672K, used 2600K", read_generation, space, __VA_ARGS__ }
 
-static const GcsRule rows[] = {
+static const GcsGrammarRule rows[] = {
     GENERATION("PSYoungGen", GCS_SPACE_YOUNG, GCS_COLLECTOR_PARALLEL),
     GENERATION("ParOldGen", GCS_SPACE_OLD, GCS_COLLECTOR_PARALLEL),
     GENERATION("PSOldGen", GCS_SPACE_OLD, GCS_COLLECTOR_PARALLEL),
@@ -72,11 +78,12 @@ static const GcsRule rows[] = {
     GENERATION("concurrent-mark-sweep perm gen", GCS_SPACE_METASPACE, .jdk_max = 7),
     {"Metaspace ", " *used " GCS_SIZE ",(?: capacity \\d+K,)? committed " GCS_SIZE ".*", " used 83K, committed 320K",
      read_use_first, GCS_SPACE_METASPACE, .jdk_min = 8},
-    {"ZHeap ", " *used " GCS_SIZE ", capacity " GCS_SIZE ", max capacity " GCS_SIZE, " used 70M, capacity 96M, max capacity 96M",
-     read_use_first, GCS_SPACE_HEAP, GCS_COLLECTOR_ZGC},
+    {"ZHeap ", " *used " GCS_SIZE ", capacity " GCS_SIZE ", max capacity " GCS_SIZE,
+     " used 70M, capacity 96M, max capacity 96M", read_use_first, GCS_SPACE_HEAP, GCS_COLLECTOR_ZGC},
     {"eden space ", GCS_SIZE ", +\\d+% used.*", "24576K, 0% used", read_young_space, GCS_SPACE_EDEN},
     {"from space ", GCS_SIZE ", +\\d+% used.*", "4096K, 63% used", read_young_space, GCS_SPACE_SURVIVOR},
-    {"region size ", GCS_SIZE ", \\d+ (?:young|eden) \\(" GCS_SIZE ".*", "1024K, 19 young (19456K)", read_region_size, 0, GCS_COLLECTOR_G1},
+    {"region size ", GCS_SIZE ", \\d+ (?:young|eden) \\(" GCS_SIZE ".*", "1024K, 19 young (19456K)", read_region_size,
+     0, GCS_COLLECTOR_G1},
     {"Shenandoah Heap", NULL, "", NULL, 0, GCS_COLLECTOR_SHENANDOAH},
     {"Epsilon Heap", NULL, "", NULL, 0, GCS_COLLECTOR_EPSILON},
     {"", "\\d+[BKMG] (?:max|total), (?:\\w+ soft max, )?" GCS_SIZE " committed, " GCS_SIZE " used",

@@ -149,7 +149,7 @@ static const char *read_figure(GcsAssembly *assembly, const char *text, bool *is
     return end ? end : after;
 }
 
-static bool is_believed(const GcsAssembly *assembly, const GcsRule *rule) {
+static bool is_believed(const GcsAssembly *assembly, const GcsGrammarRule *rule) {
     if (rule->flags & GCS_RULE_IN_RECORD) return assembly->piece.depth;
     if (rule->flags & GCS_RULE_NEEDS_STAMP) return assembly->has_own_stamp;
     return (rule->flags & GCS_RULE_PROOF) || gcs_assembly_reads(assembly, GCS_LOG_LEGACY);

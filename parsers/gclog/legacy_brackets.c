@@ -234,7 +234,7 @@ static void read_shenandoah_phase(GcsAssembly *assembly, const GcsMatch *match) 
     { "[GC concurrent-" literal, pattern, sample, read, argument, GCS_COLLECTOR_G1, .flags = GCS_RULE_PROOF }
 #define G1_RESIZE GCS_SIZE "\\([^)]+\\)->" GCS_SIZE "\\(" GCS_SIZE "\\)"
 
-static const GcsRule rules[] = {
+static const GcsGrammarRule rules[] = {
     {"[Times: ", "user=" GCS_NUMBER " sys=" GCS_NUMBER ", real=" SECONDS, "user=0.01 sys=0.00, real=0.01 secs]",
      read_times},
     G1_RECORD("[GC pause", GCS_PAUSE_YOUNG),

@@ -39,7 +39,7 @@ static void read_decision(GcsAssembly *assembly, const GcsMatch *match) {
 #define DECISION(literal)                                                                                              \
     { literal, ".*?(?= ?\\d+K->|\\[|$)", " collection: 1", read_decision }
 
-static const GcsRule rules[] = {
+static const GcsGrammarRule rules[] = {
     BANNER("Java HotSpot(TM) "),
     BANNER("OpenJDK "),
     {"Memory: ", "\\d+k page, physical (\\d+)k.*", "4k page, physical 24680844k(1000k free)", read_memory,

@@ -93,7 +93,7 @@ static bool match_any(GcsGrammar *const *grammars, const GcsDecorators *line, Gc
 static bool is_tagged_gc(const GcsDecorators *line) { return line->tag_kind >= GCS_TAGS_MAIN; }
 
 /* Without an id or tags, a line could be the application's. */
-static bool is_believed(const GcsAssembly *assembly, const GcsDecorators *line, const GcsRule *rule) {
+static bool is_believed(const GcsAssembly *assembly, const GcsDecorators *line, const GcsGrammarRule *rule) {
     if (!isnan(line->gc_id) || is_tagged_gc(line)) return true;
     bool is_open = gcs_assembly_reads(assembly, GCS_LOG_UNIFIED);
     if (rule->flags & GCS_RULE_PROOF)

@@ -122,7 +122,7 @@ static void read_shenandoah_references(GcsAssembly *assembly, const GcsMatch *ma
             read_z_references, kind, GCS_COLLECTOR_ZGC                                                                 \
     }
 
-static const GcsRule rules[] = {
+static const GcsGrammarRule rules[] = {
     {"Concurrent Cycle", NULL, "", read_g1_cycle, GCS_CYCLE_WHOLE, GCS_COLLECTOR_G1, 0, 15},
     {"Concurrent Mark Cycle", NULL, "", read_g1_cycle, GCS_CYCLE_WHOLE, GCS_COLLECTOR_G1, 16},
     {"Concurrent Undo Cycle", NULL, "", read_g1_cycle, GCS_CYCLE_UNDO, GCS_COLLECTOR_G1, 16},

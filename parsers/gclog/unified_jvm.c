@@ -99,7 +99,7 @@ static void read_epsilon_use(GcsAssembly *assembly, const GcsMatch *match) {
             11, .flags = GCS_RULE_PROOF                                                                                \
     }
 
-static const GcsRule rules[] = {
+static const GcsGrammarRule rules[] = {
     USING("G1", GCS_COLLECTOR_G1),
     USING("Serial", GCS_COLLECTOR_SERIAL),
     USING("Parallel", GCS_COLLECTOR_PARALLEL),

@@ -139,7 +139,7 @@ static void read_decision(GcsAssembly *assembly, const GcsMatch *match) {
 #define DECISION(literal)                                                                                              \
     { literal, NULL, "", read_decision }
 
-static const GcsRule rules[] = {
+static const GcsGrammarRule rules[] = {
     {"Pause ", "(?:Roots|Weak Roots|Remap TLABS|Retire TLABS|Mark Try Complete)\\b", "Weak Roots 0.016ms"},
     {"Pause ", NULL, "", read_pause},
     {"User=", GCS_NUMBER "s Sys=" GCS_NUMBER "s Real=" GCS_NUMBER "s", "0.01s Sys=0.00s Real=0.01s", read_cpu},

@@ -11,7 +11,7 @@ enum { DATE_GROUP = 1, SPEAKER_GROUP, PARTIAL_GROUP, MAX_PREFIXES = 3 };
 #define PROCESS "(\\S+ [\\w./@-]+(?:\\[\\d+\\])?):(?: |$)"
 #define COLOUR "(?:\\e\\[[\\d;]*m)*"
 
-static const GcsRule prefixes[] = {
+static const GcsGrammarRule prefixes[] = {
     {"[pod/", NONE "([^\\]]+)\\](?: |$)", "shop-0/app] "},
     {"", DATE NONE " std(?:out|err) (?:F|(P))(?: |$)", "2026-01-05T10:00:00.000000123Z stdout F "},
     {"", DATE " (?=[a-z]\\S* [a-z]|[^ \\[]+ \\S+\\[\\d+\\]:)" PROCESS, "2026-01-05T10:00:00+0100 node-1 java[812]: "},

@@ -12,7 +12,7 @@
 
 static void test_rules_match_their_samples(void **state) {
     GcsGrammar *grammar = *state;
-    for (const GcsRule *rule = grammar->rules; rule < grammar->rules + grammar->count; rule++) {
+    for (const GcsGrammarRule *rule = grammar->rules; rule < grammar->rules + grammar->count; rule++) {
         g_autofree char *text = g_strconcat(rule->literal, rule->sample, NULL);
         GcsMatch match;
         if (!gcs_grammar_match(grammar, text, strlen(text), &match) || match.rule != rule)
