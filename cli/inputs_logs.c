@@ -26,11 +26,12 @@ static void close_piece(GcsLogOutput *output, GcsSink *piece) {
 
 static void tell_run(GcsLogDb *db, GcsNode *told, const GcsWrittenRun *run, bool is_shown) {
     sqlite3_stmt *row = GCS_LOG_QUERY(db,
-                                      "SELECT name, collector, (SELECT count(*) FROM pauses WHERE run_id = ?1),"
+                                      "SELECT name, collector,"
+                                      " iif(?2, ?3, (SELECT count(*) FROM pauses WHERE run_id = ?1)),"
                                       " (SELECT count(*) FROM gaps WHERE run_id = ?1),"
                                       " (SELECT count(*) FROM unread_lines WHERE run_id = ?1)"
                                       " FROM runs WHERE run_id = ?1",
-                                      run->run_id);
+                                      run->run_id, run->is_new, run->added_pauses);
     if (!gcs_log_db_step(db, row)) return;
     const char *name = (const char *)sqlite3_column_text(row, 0);
     GcsNode *section = gcs_add_section(told, NULL, gcs_node_printf(told, "Run %" PRId64 ": %s", run->run_id, name));

@@ -172,7 +172,10 @@ static bool find_by_opening_line(Pair *pair, int64_t last_stored_id) {
         const GcsRunInfo *shorter = is_new_shorter ? info : &old->info, *longer = is_new_shorter ? &old->info : info;
         pair->starts_first[NEW] = pair->starts_first[OLD] = false;
         pair->shared_count = 0;
-        if (gcs_runs_could_be_one(shorter, longer) && !(shorter->last_uptime_s > longer->last_uptime_s) &&
+        /* With the same stamp on its first line, a header that differs was cut in the middle of a figure. */
+        bool is_stamped = !isnan(shorter->first_epoch_ms);
+        if ((is_stamped || gcs_runs_could_be_one(shorter, longer)) &&
+            !(shorter->last_uptime_s > longer->last_uptime_s) &&
             (!shorter->has_exit || (longer->has_exit && !pair->ends_last[NEW] && !pair->ends_last[OLD])))
             break;
         g_clear_pointer(&pair->pieces[OLD], gcs_stored_piece_free);

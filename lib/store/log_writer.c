@@ -13,7 +13,8 @@ typedef struct {
     int64_t piece_id;
     GcsRun *events; /* `segment` holds each one's place in the piece */
     GcsStoredPiece *ended;
-    int64_t *run_id; /* shared by the stretches of one reading, and freed after the last */
+    int64_t pause_count; /* of the stretch so far */
+    int64_t *run_id;     /* shared by the stretches of one reading, and freed after the last */
     bool is_last;
 } Batch;
 
@@ -69,21 +70,22 @@ static int64_t last_run_id(GcsLogDb *db) {
     return gcs_log_db_integer(db, gcs_log_db_bind(db, "SELECT max(run_id) FROM _piece", NULL, 0));
 }
 
-/* `piece->run_id` is that of the stretch before, or 0. */
-static void settle(GcsLogWriter *writer, GcsStoredPiece *piece, bool is_last) {
+/* The piece comes with the run of the stretch before, or 0. */
+static void settle(GcsLogWriter *writer, const Batch *batch) {
     GcsLogDb *db = &writer->db;
+    GcsStoredPiece *piece = batch->ended;
     bool is_resumed = piece->run_id, is_logged = piece->info.format != GCS_LOG_SIMULATED;
     if (!is_resumed) piece->run_id = MAX(last_run_id(db), writer->last_stored_run_id) + 1;
-    int64_t pauses = gcs_count_events(db, "_pause", gcs_first_id(piece->id), gcs_last_id(piece->id), -1), repeated = 0;
+    int64_t repeated = 0;
     GcsOverlap overlap = {0};
     while (is_logged && !overlap.is_dropped &&
            (overlap = gcs_overlap_remove(db, piece, writer->last_stored_piece_id, &repeated)).run_id)
         join_run(writer, piece, overlap.run_id);
-    written_run(writer, piece->run_id)->added_pauses += pauses - repeated;
+    written_run(writer, piece->run_id)->added_pauses += batch->pause_count - repeated;
     if (overlap.is_dropped) return;
     gcs_stored_piece_save(db, piece);
     if (is_logged && !is_resumed) join_run(writer, piece, gcs_links_find_run(db, piece, false));
-    if (is_logged && is_last) join_run(writer, piece, gcs_links_find_run(db, piece, true));
+    if (is_logged && batch->is_last) join_run(writer, piece, gcs_links_find_run(db, piece, true));
 }
 
 static void ignore_description(GcsSink *sink G_GNUC_UNUSED, const GcsRunInfo *info G_GNUC_UNUSED) {}
@@ -101,7 +103,7 @@ static void write_batch(GcsLogWriter *writer, Batch *batch) {
         /* Another piece may have merged that run away since. */
         bool is_there = g_tree_lookup(writer->runs, &(GcsWrittenRun){.run_id = *batch->run_id});
         batch->ended->run_id = is_there ? *batch->run_id : 0;
-        settle(writer, batch->ended, batch->is_last);
+        settle(writer, batch);
         *batch->run_id = batch->ended->run_id;
         gcs_stored_piece_free(batch->ended);
     }
@@ -148,10 +150,11 @@ static void add(GcsSink *sink, const GcsEvent *event) {
     if (ended) {
         send_last_batch(piece, ended);
         piece->batch.piece_id = ++writer->last_piece_id;
-        piece->event_count = 0;
+        piece->batch.pause_count = piece->event_count = 0;
     }
     if (event->type == GCS_EVENT_GAP) return; /* written last, when it is sure that nothing fills it */
-    GcsPause numbered;                        /* the largest event */
+    piece->batch.pause_count += event->type == GCS_EVENT_PAUSE;
+    GcsPause numbered; /* the largest event */
     memcpy(&numbered, event, gcs_event_size(event->type));
     numbered.at.segment = ++piece->event_count;
     if (!piece->batch.events) piece->batch.events = gcs_run_new();
