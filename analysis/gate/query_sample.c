@@ -101,6 +101,13 @@ static bool sample_query(GPtrArray *samples, GcsStore *store, const GcsCheck *ch
                              NULL);
         return true;
     }
+    for (guint i = 0; reads[GCS_SAMPLE_RUN] && i < samples->len; i++) {
+        const GcsSample *run = samples->pdata[i];
+        const GcsReading *pauses = gcs_sample_get(run, "pause_count");
+        if (!run->is_unusable) continue;
+        GcsSample *sample = gcs_samples_add(samples, GCS_SAMPLE_QUERY, run->id, run->name);
+        gcs_reading_set_lack(gcs_sample_set(sample, check->figure, NAN), pauses->lacks, pauses->remedy);
+    }
     if (each == GCS_SAMPLE_QUERY)
         return read_result(store, query, check, gcs_samples_add(samples, GCS_SAMPLE_QUERY, 0, NULL), error);
     g_autofree char *parameter = g_strconcat(":", id_columns[each], NULL);

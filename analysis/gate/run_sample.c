@@ -143,18 +143,23 @@ static char *find_emptiness(const GcsRun *run, char **remedy) {
     return g_strdup("the log shows neither a collection nor the JVM's exit");
 }
 
-static void warn_of_unchecked(const GcsRun *run, GPtrArray *warnings) {
+/* The number of the first collection, if earlier ones are missing though the whole run is asked for; or else 0. */
+static double late_start_of(const GcsRun *run) {
     double first_id =
         fmin(run->pause_count ? run->pauses[0].gc_id : NAN, run->cycle_count ? run->cycles[0].gc_id : NAN);
+    /* Serial numbers a young collection that turns into a full one twice. */
+    return first_id > 1 && !run->is_narrowed ? first_id : 0;
+}
+
+static void warn_of_unchecked(const GcsRun *run, GPtrArray *warnings) {
     if (run->unread_line_count)
         g_ptr_array_add(warnings,
                         g_strdup_printf("%s:%" PRId64 ": this line was not understood (%zu in all), and is not checked",
                                         run->unread_lines[0].at.file, run->unread_lines[0].at.line,
                                         run->unread_line_count));
-    /* Serial numbers a young collection that turns into a full one twice. */
-    if (first_id > 1 && !run->is_narrowed)
+    if (late_start_of(run) > 0)
         g_ptr_array_add(warnings, g_strdup_printf("'%s' starts at GC(%.0f): the collections before it are not checked",
-                                                  run->info.name, first_id));
+                                                  run->info.name, late_start_of(run)));
 }
 
 void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy, const GcsThresholds *thresholds,
@@ -174,6 +179,9 @@ void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy
         bool is_of_metric = check->kind == GCS_CHECK_LIMIT || check->kind == GCS_CHECK_REGRESSION;
         const GcsMetric *metric = is_of_metric ? gcs_metric_find(check->name) : NULL;
         GcsReading *reading = gcs_sample_get(sample, check->figure);
+        if (metric && check->kind == GCS_CHECK_REGRESSION && is_total(metric) && !reading->lacks &&
+            late_start_of(run) > 0)
+            gcs_reading_set_lack(reading, "the start of the run is missing from the log", KEEP_WHOLE_LOG);
         if (metric && !reading->evidence->len) cite_metric(reading, run, &measures, gcs_metric_id(metric));
         if (check->kind == GCS_CHECK_FORBID && gcs_rule_find(check->name))
             add_rule(sample, check->figure, gcs_diagnosis_outcome(diagnosis, check->name), run);
@@ -181,6 +189,7 @@ void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy
             forbid_every_call(sample, check->figure, run, &measures);
     }
     if (!unusable) return;
+    sample->is_unusable = true;
     g_autoptr(GList) readings = g_hash_table_get_values(sample->readings);
     for (const GList *each = readings; each; each = each->next) {
         ((GcsReading *)each->data)->value = NAN;

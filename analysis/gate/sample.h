@@ -19,6 +19,7 @@ typedef struct {
     int64_t id;           /* in its store; 0 when it is from a baseline file */
     char *name;           /* may be NULL for a query */
     char *collector;      /* may be NULL */
+    bool is_unusable;     /* a run with nothing to judge: every reading says why */
     GHashTable *readings; /* GcsCheck.figure -> GcsReading */
 } GcsSample;
 

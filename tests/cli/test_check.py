@@ -108,6 +108,7 @@ def test_a_failure_outranks_a_missing_figure(tmp_path, bad):
 def test_a_log_with_nothing_in_it_does_not_pass(tmp_path):
     policy = "limits: {full_gc_count: {max: 0}}"
     check(tmp_path, policy, write_log(tmp_path / "cut.log", pauses=0), status=3)
+    check(tmp_path, "sql: [SELECT * FROM pauses WHERE is_full]", tmp_path / "cut.log", status=3)
     (tmp_path / "empty.log").touch()
     check(tmp_path, policy, tmp_path / "empty.log", status=2)
     (tmp_path / "logs").mkdir()
@@ -253,3 +254,10 @@ def test_too_few_collections_to_see_a_regression_are_pointed_out(tmp_path):
     for pauses, is_coarse in (4, True), (40, False):
         before, after = (write_log(tmp_path / f"{ms}.log", ms=ms, pauses=pauses) for ms in (1, 2))
         assert ("in steps of 100 MB" in check(tmp_path, GROWTH, "--baseline", before, after).stderr) == is_coarse
+
+
+def test_a_log_that_lost_its_start_cannot_pass_a_regression_of_a_total(tmp_path, good):
+    log = write_log(tmp_path / "rotated.log", pauses=20, ms=3)
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[12:]))
+    assert "start of the run is missing" in check(tmp_path, GROWTH, "--baseline", good, log, status=3).stderr
+    assert "starts at GC(11)" in check(tmp_path, "limits: {full_gc_count: {max: 0}}", log).stderr
