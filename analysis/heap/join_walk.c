@@ -72,7 +72,8 @@ static bool find_joins(Walker *walker) {
            (walker->is_top = gcs_bits_new(count, walker->error));
 }
 
-/* All arrivals come from under the root that the stack starts with. */
+/* All arrivals come from under the root that the stack starts with. An anchor that is not past the one last linked
+ * lies above that one, so its link would add nothing. */
 static bool note_arrivals(Walker *walker) {
     GcsJoinWalk *walk = walker->walk;
     uint32_t count = walker->arrival_count, numbers[BATCH];
@@ -87,7 +88,7 @@ static bool note_arrivals(Walker *walker) {
         if (join->visit < walker->stack[1].visit) {
             join->semi = 0;
             gcs_bits_add(walker->is_top, arrival->join);
-        } else if (arrival->anchor > numbers[i] && arrival->anchor != join->last_linked) {
+        } else if (arrival->anchor > MAX(numbers[i], join->last_linked)) {
             walker->links[walk->link_count++] = (Link){join->last_linked = arrival->anchor, numbers[i]};
             join->first_link++;
         }
