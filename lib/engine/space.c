@@ -54,7 +54,13 @@ void gcs_space_clear(GcsSpace *space) { gcs_cells_clear(&space->cells); }
 static inline void bump(GcsSpace *space, GcsCell cell) {
     cell.address = space->base + space->used;
     space->used += cell.bytes;
-    gcs_cells_add(&space->cells, cell);
+    /* Under NeverTenure, what never dies would gain a cell with each pause. */
+    bool is_among_oldest =
+        cell.age == GCS_CELL_MAX_AGE && space->cells.count && space->cells.at[space->cells.count - 1].age == cell.age;
+    if (is_among_oldest)
+        gcs_cells_add_merging(&space->cells, cell);
+    else
+        gcs_cells_add(&space->cells, cell);
 }
 
 bool gcs_space_place(GcsSpace *space, GcsCell *cell) {

@@ -68,7 +68,8 @@ class Program:
         if self.name == "tomcat":
             classes = self.jdk.compile(PROGRAMS / "TomcatLoad.java", classpath=str(TOMCAT_JAR))
             return ["-cp", f"{classes}:{TOMCAT_JAR}", "TomcatLoad", "session", 12000]
-        return ["-cp", self.jdk.compile(PROGRAMS / "Traffic.java"), "Traffic", 1500 if self.name == "service" else 300, load]
+        seconds = 1500 if self.name == "service" else 300
+        return ["-cp", self.jdk.compile(PROGRAMS / "Traffic.java"), "Traffic", seconds, str(load)]
 
     def log(self, setting: Setting) -> Path:
         def make(log: Path) -> None:

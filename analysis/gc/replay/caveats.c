@@ -51,9 +51,9 @@ static bool has_effect(const GcsReplay *replay, const GcsJvmFlags *changes, cons
     gcs_jvm_flags_remove(fewer, name);
     gcs_jvm_flags_merge(flags, fewer);
     GcsHeapConfig without;
+    if (!gcs_heap_config_from_flags(&without, flags, &replay->setup.machine, NULL)) return true;
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): at worst a remark is left out */
-    return !gcs_heap_config_from_flags(&without, flags, &replay->setup.machine, NULL) ||
-           memcmp(&without, config, sizeof without) != 0;
+    return memcmp(&without, config, sizeof without) != 0;
 }
 
 static void add_for_flags(GcsNode *list, const GcsReplay *replay, const GcsJvmFlags *changes,

@@ -102,7 +102,7 @@ static bool has_overflowed(const GcsStep *step, const GcsStep *previous, const G
         return true;
     if (step->is_first) return false;
     double tenured = previous && !previous->is_blind ? previous->survivor_bytes : 0;
-    for (int age = 1; tenured > 0 && previous->ages && age < step->threshold; age++)
+    for (int age = 1; previous && tenured > 0 && previous->ages && age < step->threshold; age++)
         tenured -= previous->ages->bytes[age];
     return step->promoted_bytes >
            (step->ages && step->threshold >= 0 ? TENURED_TOLERANCE : UNTABLED_TOLERANCE) * tenured +

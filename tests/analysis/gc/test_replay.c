@@ -75,9 +75,10 @@ static void the_survival_curve_is_recovered(void **state G_GNUC_UNUSED) {
     GcsWorkload found = gcs_replay_steady_workload(replay);
     assert_float_equal(found.allocation_bytes_per_s / MB, 100, 1);
     assert_float_equal(found.startup_bytes / MB, 20, 4);
-    for (int age_mb = 32; age_mb <= 256; age_mb *= 2)
+    /* The age tables reach to about 100 MB. */
+    for (int age_mb = 16; age_mb <= 64; age_mb *= 2)
         assert_float_equal(
-            gcs_workload_survival(&found, 1, age_mb * MB) / gcs_workload_survival(&known, 1, age_mb * MB), 1, 0.15);
+            gcs_workload_survival(&found, 1, age_mb * MB) / gcs_workload_survival(&known, 1, age_mb * MB), 1, 0.1);
 }
 
 static void sizes_are_read_off_the_capacities(void **state G_GNUC_UNUSED) {

@@ -59,6 +59,21 @@ static void a_humongous_object_needs_regions_side_by_side(void **state G_GNUC_UN
     gcs_region_space_clear(&space);
 }
 
+static void survivors_that_are_never_promoted_stay_few_cells(void **state G_GNUC_UNUSED) {
+    g_auto(GcsSpace) eden = {.capacity = KB};
+    GcsSpace survivors[] = {{.capacity = 1000 * KB}, {.capacity = 1000 * KB}};
+    g_auto(GcsCells) promoted = {0};
+    for (int i = 0; i < 1000; i++) {
+        assert_true(gcs_space_place(&eden, &(GcsCell){.bytes = KB, .death = INFINITY}));
+        GcsScavenge scavenge = {.threshold = GCS_CELL_MAX_AGE + 1, .survivor_limit_bytes = 1000 * KB};
+        gcs_space_scavenge(&scavenge, &eden, &survivors[i % 2], &survivors[!(i % 2)], &promoted);
+    }
+    assert_int_equal(survivors[0].used, 1000 * KB);
+    assert_int_equal(survivors[0].cells.count, GCS_CELL_MAX_AGE);
+    gcs_space_clear(&survivors[0]);
+    gcs_space_clear(&survivors[1]);
+}
+
 /* The property tests rest on this check. */
 static void the_check_finds_cells_that_overlap(void **state G_GNUC_UNUSED) {
     g_auto(GcsSpace) space = {.capacity = 8 * KB};
@@ -74,6 +89,7 @@ int main(void) {
         cmocka_unit_test(a_sweep_leaves_holes_that_only_compaction_joins),
         cmocka_unit_test(compaction_keeps_the_order_and_leaves_the_lowest_dead_wood),
         cmocka_unit_test(a_humongous_object_needs_regions_side_by_side),
+        cmocka_unit_test(survivors_that_are_never_promoted_stay_few_cells),
         cmocka_unit_test(the_check_finds_cells_that_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
