@@ -15,7 +15,7 @@ def run_guarded(jdk: Jdk, path: Path, change: str = "same", thread: str = "main"
     is_dump = path.suffix == ".hprof"
     flags = ["-XX:+UseG1GC", "-Xms48m", "-Xmx48m", "-Xmn4m", "-XX:TieredStopAtLevel=1",
              "-XX:InitiatingHeapOccupancyPercent=0", *(["-XX:-G1UseAdaptiveIHOP"] if jdk.version > 8 else [])]
-    jdk.run(FIXTURES / "programs" / "Guarded.java", change, *([path, thread] if is_dump else []),
+    jdk.run(FIXTURES / "programs" / "Guarded.java", change, *([str(path), thread] if is_dump else []),
             flags=flags + ([] if is_dump else jdk.log_flags(path)))
     return path
 

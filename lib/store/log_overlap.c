@@ -139,10 +139,8 @@ static bool find_piece_starting_inside(Pair *pair) {
     static const char *const by_uptime[] = {"o.uptime_s BETWEEN n.uptime_s - 0.021 AND n.uptime_s + 0.021",
                                             "o.uptime_s ISNULL", NULL};
     static const char *const by_nothing[] = {"1", NULL};
-    for (const char *const *near = is_dated                      ? by_date
-                                   : isnan(info->first_uptime_s) ? by_nothing
-                                                                 : by_uptime;
-         *near; near++) {
+    const char *const *conditions = isnan(info->first_uptime_s) ? by_nothing : by_uptime;
+    for (const char *const *near = is_dated ? by_date : conditions; *near; near++) {
         g_autofree char *sql = g_strdup_printf(CANDIDATES("_opening o", ") AND %s"), pair->table, *near);
         if (try_candidates(pair, sql, limit)) return true;
     }

@@ -1,10 +1,11 @@
 """However a log is cut into files, and in whatever order they arrive, its events are stored once and in one run."""
 import gzip
 import random
+import re
 
 import pytest
 
-from support import FIXTURES, gcsift, gcsift_json, sql, write_serial_log
+from support import FIXTURES, SHOP_LOG, gcsift, gcsift_json, sql, write_serial_log
 
 EVENTS = """SELECT 'pause', uptime_s, duration_ms FROM pauses UNION ALL SELECT 'cycle', gc_id, 0 FROM cycles
             UNION ALL SELECT 'phase', gc_id, duration_ms FROM concurrent_phases ORDER BY 1, 2, 3"""
@@ -104,6 +105,14 @@ def test_a_restart_begins_a_new_run_even_if_it_begins_alike(tmp_path, db, plain)
     other = write_serial_log(tmp_path / "other.log", 20, ms=lambda i: 1 + i / 100 if i < 5 else 7).read_bytes()
     assert ingest(db, write(tmp_path / "gc.log", plain)) == [(1, True, 100)]
     assert ingest(db, write(tmp_path / "gc.log", [*plain, other])) == [(1, False, 0), (2, True, 20)]
+
+
+def test_a_plain_and_a_detailed_log_of_one_jvm_make_one_detailed_run(tmp_path):
+    detailed = SHOP_LOG
+    plain = write(tmp_path / "plain.log", re.findall(rb".*\[gc *\].*\n", SHOP_LOG.read_bytes()))
+    query = "SELECT count(DISTINCT run_id), count(*), count(user_ms) FROM pauses"
+    assert sql(query, plain) == [(1, 137, 0)]
+    assert sql(query, plain, detailed) == sql(query, detailed, plain) == [(1, 137, 137)]
 
 
 def test_the_same_figures_at_other_times_are_another_run(tmp_path):
