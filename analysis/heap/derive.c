@@ -25,7 +25,11 @@ static void *build_tree(void *heap) {
 bool gcs_heap_derive(GcsHeap *heap, GcsHeapValues *values, GcsDeriveSkips skips, GError **error) {
     gcs_progress_begin("finding what holds what", heap->object_count);
     g_autoptr(GcsSurvey) survey = NULL;
+    if (!gcs_dominator_tree_reserve(heap, error)) return false;
     GThread *builder = g_thread_try_new("dominators", build_tree, heap, NULL);
+    /* The tree takes longer than what runs beside it, so this thread takes over some of its page faults. */
+    gcs_big_populate(heap->top_down);
+    gcs_big_populate(heap->retained_low);
     bool derived = derive_beside_tree(heap, values, skips == GCS_DERIVE_NO_SURVEY ? NULL : &survey, error);
     GError *failure = builder ? g_thread_join(builder) : build_tree(heap);
     if (failure) g_propagate_error(derived ? error : NULL, failure);

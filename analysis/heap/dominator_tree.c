@@ -52,7 +52,7 @@ static void find_semidominators(const GcsJoinWalk *walk) {
 }
 
 static bool find_dominators(GcsHeap *heap, GError **error) {
-    g_auto(GcsJoinWalk) walk = {0};
+    g_auto(GcsJoinWalk) walk = {.objects = heap->top_down, .parents = heap->retained_low};
     if (!gcs_join_walk_run(&walk, heap, error)) return false;
     find_semidominators(&walk);
     for (GcsJoin *join = walk.joins + 1; join <= walk.joins + walk.join_count; join++) {
@@ -61,7 +61,7 @@ static bool find_dominators(GcsHeap *heap, GError **error) {
     }
     gcs_big_clear(&walk.joins);
     gcs_big_clear(&walk.links);
-    const GcsObject *objects = heap->top_down = g_steal_pointer(&walk.objects);
+    const GcsObject *objects = walk.objects;
     heap->reachable_count = walk.visit_count;
     if (!(heap->dominators = gcs_big_new(GcsObject, heap->object_count, error))) return false;
     memset(heap->dominators, 0xFF, heap->object_count * sizeof(GcsObject));
@@ -79,7 +79,7 @@ static inline void add_retained(GcsHeap *heap, GcsObject object, uint64_t bytes)
 }
 
 static bool sum_retained(GcsHeap *heap, GError **error) {
-    if (!(heap->retained_low = gcs_big_new(uint32_t, heap->object_count, error))) return false;
+    memset(heap->retained_low, 0, heap->object_count * sizeof *heap->retained_low);
     if (heap->total_bytes / 8 > UINT32_MAX && !(heap->retained_high = gcs_big_new(uint32_t, heap->object_count, error)))
         return false;
     uint64_t reachable_bytes = 0;
@@ -96,6 +96,11 @@ static bool sum_retained(GcsHeap *heap, GError **error) {
     }
     heap->reachable_bytes = reachable_bytes;
     return true;
+}
+
+bool gcs_dominator_tree_reserve(GcsHeap *heap, GError **error) {
+    return (heap->top_down = gcs_big_new(GcsObject, heap->object_count, error)) &&
+           (heap->retained_low = gcs_big_new(uint32_t, (size_t)heap->object_count + 1, error));
 }
 
 bool gcs_dominator_tree_build(GcsHeap *heap, GError **error) {

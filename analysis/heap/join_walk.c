@@ -228,9 +228,7 @@ static bool sort_links(GcsJoinWalk *walk, const Link *links, GError **error) {
 
 bool gcs_join_walk_run(GcsJoinWalk *walk, const GcsHeap *heap, GError **error) {
     g_auto(Walker) walker = {walk, heap, error};
-    if (!(walk->objects = gcs_big_new(GcsObject, heap->object_count, error)) ||
-        !(walk->parents = gcs_big_new(uint32_t, (size_t)heap->object_count + 1, error)) ||
-        !(walker.class_objects = gcs_big_new(GcsObject, heap->class_count, error)) ||
+    if (!(walker.class_objects = gcs_big_new(GcsObject, heap->class_count, error)) ||
         !(walker.stack = gcs_big_new(Step, 1, error)) || !find_joins(&walker) || !walk_from_roots(&walker) ||
         !sort_links(walk, walker.links, error))
         return false;
@@ -244,6 +242,6 @@ bool gcs_join_walk_run(GcsJoinWalk *walk, const GcsHeap *heap, GError **error) {
 }
 
 void gcs_join_walk_clear(GcsJoinWalk *walk) {
-    void *arrays[] = {walk->objects, walk->parents, walk->joins, walk->join_visits, walk->links};
+    void *arrays[] = {walk->joins, walk->join_visits, walk->links};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) gcs_big_free(arrays[i]);
 }

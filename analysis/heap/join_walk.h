@@ -33,6 +33,7 @@ typedef struct {
     uint32_t *links;             /* for each edge into a join from at or below a later join, the nearest such one */
 } GcsJoinWalk;
 
+/* `objects` and `parents` are the caller's, with room for every object. */
 bool gcs_join_walk_run(GcsJoinWalk *walk, const GcsHeap *heap, GError **error);
 void gcs_join_walk_clear(GcsJoinWalk *walk);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcsJoinWalk, gcs_join_walk_clear)

@@ -18,6 +18,9 @@ void *gcs_big_alloc(size_t count, size_t element_bytes, GError **error) G_GNUC_W
  * and may move; new elements are zero. On failure the array stays as it was. */
 bool gcs_big_reserve(void *array_pointer, size_t count, size_t element_bytes, GError **error);
 
+/* Has the kernel provide an array's pages now. Another thread may be using it, and is spared the page faults. */
+void gcs_big_populate(void *array);
+
 void gcs_big_free(void *array);
 /* Frees the array that `array_pointer` points to, and sets it to NULL. */
 void gcs_big_clear(void *array_pointer);

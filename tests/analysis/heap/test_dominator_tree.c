@@ -11,7 +11,7 @@
 
 static GcsHeap *random_tree_new(uint32_t seed, uint32_t most_objects) {
     GcsHeap *heap = gcs_random_heap_new(seed, most_objects);
-    assert_true(gcs_dominator_tree_build(heap, NULL));
+    assert_true(gcs_dominator_tree_reserve(heap, NULL) && gcs_dominator_tree_build(heap, NULL));
     heap->parts |= GCS_HEAP_GRAPH;
     assert_true(gcs_heap_check_part(heap, GCS_HEAP_DOMINATORS, NULL));
     return heap;
@@ -77,7 +77,7 @@ static void a_list_of_ten_million_nodes_is_ordinary(void **state G_GNUC_UNUSED) 
         if (node > 0) heap->edge_targets[heap->edge_count++] = node - 1;
         heap->edge_starts[node + 1] = heap->edge_count;
     }
-    assert_true(gcs_dominator_tree_build(heap, NULL));
+    assert_true(gcs_dominator_tree_reserve(heap, NULL) && gcs_dominator_tree_build(heap, NULL));
     assert_int_equal(gcs_heap_retained(heap, 0), NODES * gcs_heap_shallow(heap, 0));
     assert_int_equal(heap->dominators[NODES - 1], NODES - 2);
 }
