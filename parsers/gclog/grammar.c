@@ -52,7 +52,8 @@ static void compile(Entry *entry) {
     int failure = 0;
     PCRE2_SIZE place = 0;
     const char *pattern = entry->rule->pattern;
-    entry->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_ANCHORED, &failure, &place, NULL);
+    entry->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE,
+                                &failure, &place, NULL);
     if (!entry->code) g_error("the pattern '%s' is wrong at %zu", pattern, place);
     entry->is_jit = pcre2_jit_compile(entry->code, PCRE2_JIT_COMPLETE) == 0;
 }

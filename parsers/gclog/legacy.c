@@ -4,6 +4,7 @@
 #include "parsers/gclog/heap_summary.h"
 #include "parsers/gclog/pauses.h"
 
+enum { MAX_TOKEN_BYTES = 1024 };
 static const double OUT_OF_ORDER_S = 1; /* a concurrent thread can stamp its record, and write it after a pause */
 static const double SAME_STAMP_MS = 2;  /* only a pause shorter than this can share its stamp with the next */
 
@@ -157,6 +158,8 @@ static bool is_believed(const GcsAssembly *assembly, const GcsGrammarRule *rule)
 
 static const char *read_token(GcsAssembly *assembly, GcsGrammar *grammar, const char *text, const char *end) {
     GcsMatch match;
+    /* Only a header's lines are long. Without a bound, a line of near misses would take quadratic time. */
+    if (text != assembly->text + assembly->indent) end = text + MIN(end - text, MAX_TOKEN_BYTES);
     if (!gcs_grammar_match(grammar, text, (size_t)(end - text), &match) || !is_believed(assembly, match.rule))
         return NULL;
     if (match.rule->flags & GCS_RULE_HEADER) {
