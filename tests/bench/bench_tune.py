@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from harness import PROGRAMS, measure_gcsift, show, show_ratio
-from support import JDKS, Word, gcsift_json, sql
+from replay_runs import TOMCAT_JAR
+from support import JDKS, Word, gcsift_json
 
-TOMCAT_JAR = Path("/usr/share/java/tomcat10-embed-core.jar")
 COLLECTORS = ["Serial", "Parallel", "G1"]
 BADLY_SIZED = {
     "web": "-Xms256m -Xmx256m -Xmn8m",
@@ -17,6 +17,7 @@ BADLY_SIZED = {
 WELL_SIZED = "-Xms512m -Xmx512m"
 # Two runs under the same flags differ by about this much.
 NOISE_SHARE, NOISE_MS = 0.2, 10
+RUNS = 3
 
 
 @dataclass
@@ -37,11 +38,16 @@ def words_of(program: str) -> list[Word]:
     return ["-cp", JDKS[0].compile(PROGRAMS / "Workload.java"), "Workload", program, 3000]
 
 
-def run(program: str, flags: list[str], log: Path) -> Run:
+def run_once(program: str, flags: list[str], log: Path) -> Run:
     JDKS[0].java(*flags, *JDKS[0].log_flags(log), *words_of(program))
-    (paused_ms, young_count), = sql("SELECT total(duration_ms), count(*) FILTER (WHERE kind IN ('young', 'mixed') "
-                                    "AND heap_after_bytes < heap_before_bytes) FROM pauses", log)
-    return Run(log, flags, paused_ms, young_count)
+    metrics = gcsift_json("report", log)["runs"][0]["metrics"]
+    return Run(log, flags, metrics["pause_total_ms"], metrics["young_gc_count"])
+
+
+def run(program: str, flags: list[str], log: Path) -> Run:
+    """The median run by time in pauses."""
+    runs = [run_once(program, flags, log.with_suffix(f".{i}.log")) for i in range(RUNS)]
+    return sorted(runs, key=lambda each: each.paused_ms)[RUNS // 2]
 
 
 def follow(program: str, before: Run) -> tuple[Run, Any]:
@@ -49,8 +55,10 @@ def follow(program: str, before: Run) -> tuple[Run, Any]:
     advice = before.advice()["recommendations"][0]
     heaps = [{flag for flag in flags if flag.startswith("-Xmx")} for flags in (before.flags, advice["flags"])]
     assert heaps[0] == heaps[1], heaps
-    is_same = not advice["add"] and not advice["remove"]
-    after = before if is_same else run(program, advice["flags"], before.log.with_suffix(".advised.log"))
+    if not advice["add"] and not advice["remove"]:
+        print(f"  {program} {' '.join(before.flags)} -> no change", flush=True)
+        return before, advice["predicted"] or {"young_count": 0}
+    after = run(program, advice["flags"], before.log.with_suffix(".advised.log"))
     print(f"  {program} {' '.join(before.flags)} -> {' '.join(advice['add']) or 'nothing added'}\n"
           f"    paused {before.paused_ms:.0f} -> {after.paused_ms:.0f} ms "
           f"(predicted {advice['predicted']['pause_total_ms']:.0f}), young {before.young_count} -> "
@@ -74,6 +82,6 @@ def main() -> None:
         show("tune: young collections predicted within 20%", f"{close} of 9", "7 of 9", close >= 7)
         show("tune: a well-sized JVM is no worse", f"{unharmed} of 9", "9 of 9", unharmed == 9)
         for collector in COLLECTORS:
-            log = f"{scratch}/web-{collector}-bad.log"
+            log = f"{scratch}/web-{collector}-bad.0.log"
             show_ratio(f"tune against replay, {collector}", measure_gcsift("tune", log),
                        measure_gcsift("replay", log).seconds, 20)

@@ -30,6 +30,7 @@ CALLS = [
     ["report", SHOP_LOG, SHOP_DUMP], ["report", SERIAL, ZGC, FIXTURES / "logs" / "8-cms.log.gz"],
     ["simulate", ROOT / "docs" / "examples" / "web-shop.yaml"],
     ["sql", "SELECT * FROM runs", SHOP_LOG], ["threads", SHOP_DUMP], ["tune", SERIAL],
+    ["tune", ZGC], ["tune", LOGS / "tight-parallel-8.log.gz"], ["tune", LOGS / "roomy-serial-17.log.gz"],
 ]
 
 

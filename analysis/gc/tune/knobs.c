@@ -81,8 +81,8 @@ GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shorte
     offer_initiation(&knobs, has_failures);
     OFFER(&knobs, SURVIVOR_RATIO, 1, 2, 4, 8);
     OFFER(&knobs, TENURING, 15);
-    /* Early tenuring pays only if what survives lives on, which takes age tables to show. */
-    if (has_ages) OFFER(&knobs, TENURING, 3, 1);
+    /* Early tenuring pays only if what survives lives on, which takes age tables or a reading of old to show. */
+    if (has_ages || run->live_point_count) OFFER(&knobs, TENURING, 3, 1);
     if (!today->parallel.adaptive || today->survivor_ratio > 8) knobs.defaults[GCS_KNOB_SURVIVOR_RATIO] = 8;
     if (today->collector != GCS_COLLECTOR_CMS) knobs.defaults[GCS_KNOB_TENURING] = 15;
     if (today->initial_heap_bytes < today->max_heap_bytes) OFFER(&knobs, INITIAL_HEAP, 100, 50, 25);

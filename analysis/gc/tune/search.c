@@ -321,7 +321,7 @@ bool gcs_search_is_sure_gain(GcsSearch *search, const GcsSettings *settings, con
         return (double)prediction->config.max_heap_bytes <=
                (1 - ADVICE_GAIN) * (double)search->knobs.today->max_heap_bytes;
     double likely = relative_cost(search, &prediction->figures);
-    bool disturbs = is_healthy && !gcs_tune_wants_short_pauses(search->request);
+    bool disturbs = is_healthy && search->longest_forced_full_ms == 0 && !gcs_tune_wants_short_pauses(search->request);
     if (likely > 1 - (disturbs ? HEALTHY_GAIN : ADVICE_GAIN)) return false;
     if (cost_at_unfavourable_end(search, prediction) < 1) return true;
     /* The worse today's flags, the further the advice is from the log and the wider its range, though its direction is
