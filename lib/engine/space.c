@@ -23,7 +23,7 @@ void gcs_cells_add_live(GcsCells *cells, const GcsCells *source, double now) {
 
 void gcs_cells_add_merging(GcsCells *cells, GcsCell cell) {
     GcsCell *last = cells->count ? &cells->at[cells->count - 1] : NULL;
-    if (last && last->death == cell.death && last->tag == cell.tag && !last->is_object && !cell.is_object &&
+    if (last && last->death == cell.death && !last->is_object && !cell.is_object &&
         last->address + last->bytes == cell.address) {
         last->bytes += cell.bytes;
         cells->bytes += cell.bytes;

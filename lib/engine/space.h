@@ -9,12 +9,10 @@
 #define GCS_CELL_ALIGNMENT UINT64_C(8)
 #define GCS_CELL_MAX_AGE 15
 
-/* Objects that lie side by side and die together, or one object. It is live while `death` lies after the clock, so an
- * oracle that traces sets 0 or INFINITY. */
+/* Objects that lie side by side and die together, or one object. It is live while `death` lies after the clock. */
 typedef struct {
     uint64_t address, bytes;
     double death;
-    uint32_t tag; /* the owner's; parts of a cell inherit it */
     uint8_t age;
     bool is_object; /* it cannot be cut or merged */
 } GcsCell;
