@@ -1,5 +1,6 @@
 #include "analysis/gc/tune.h"
 
+#include "analysis/gc/conformance.h"
 #include "analysis/gc/tune/search.h"
 #include "lib/base/progress.h"
 
@@ -222,7 +223,24 @@ static GcsReplay *fit_for_predictions(const GcsRun *run, const GcsJvmFlags *flag
     return g_steal_pointer(&replay);
 }
 
+/* Advice is sized from the heap that the flags state, so a wrong one would be carried into it. */
+static bool check_stated_heap(const GcsRun *run, const GcsJvmFlags *flags, GError **error) {
+    double stated = (double)gcs_jvm_flags_bytes(flags, "MaxHeapSize", 0), logged = run->info.heap_max_bytes;
+    if (stated == 0 || !(fabs(stated - logged) > 0.05 * logged + 2.0 * GCS_MIB)) return true;
+    return gcs_fail(error, GCS_ERROR_USAGE, "--flags are those of the logged run; allow another heap with --max-heap",
+                    "the flags give a heap of %s, but the log is from one of %s", gcs_format_bytes(stated).text,
+                    gcs_format_bytes(logged).text);
+}
+
+static bool contradicts_log(const GcsRun *run, const GcsJvmFlags *flags) {
+    if (gcs_jvm_flags_count(flags) == 0) return false;
+    g_autoptr(GcsDocument) unshown = gcs_document_new("");
+    g_autoptr(GcsJvmFlags) stated = known_flags(run, flags);
+    return gcs_conformance_add(unshown->root, run, stated) > 0;
+}
+
 GcsTuning *gcs_tune(const GcsRun *run, const GcsTuneRequest *request, GError **error) {
+    if (!check_stated_heap(run, request->flags, error)) return NULL;
     g_autoptr(GcsTuning) tuning = g_new0(GcsTuning, 1);
     tuning->request = *request;
     tuning->advice = g_ptr_array_new_with_free_func(free_advice);
@@ -234,6 +252,7 @@ GcsTuning *gcs_tune(const GcsRun *run, const GcsTuneRequest *request, GError **e
         return NULL;
     }
     if (tuning->replay) {
+        tuning->doubts_flags = contradicts_log(run, request->flags);
         tuning->today = gcs_jvm_flags_dup(gcs_replay_flags(tuning->replay));
         tuning->today_heap_bytes = gcs_replay_config(tuning->replay)->max_heap_bytes;
     } else {

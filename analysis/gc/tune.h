@@ -48,7 +48,8 @@ typedef struct {
     GcsAdvice *uncertain; /* the best that was found, when its gain is within the error */
     GcsAdvice *roomier;   /* what a heap above today's would allow, when it is short and no limit was given */
     unsigned trial_count;
-    bool has_no_need; /* pauses take so little of the run that throughput cannot gain */
+    bool doubts_flags; /* a JVM with the request's flags would not have written this log */
+    bool has_no_need;  /* pauses take so little of the run that throughput cannot gain */
 } GcsTuning;
 
 /* `run` and the request's flags must outlive the result. */

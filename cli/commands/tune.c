@@ -49,8 +49,8 @@ const GcsCommand gcs_command_tune = {
     .usage = "LOG... [--flags FLAGS] [--goal GOAL] [--max-heap SIZE | --container-memory SIZE]",
     .summary = "find the JVM flags that would do better",
     .description = "Replays the log under other flags and prints the best, ready to paste, with the predicted figures "
-                   "beside today's. It keeps the collector, prefers few changes, and advises none when the gain is "
-                   "within the error. Without a limit the heap gets no larger than today's.",
+                   "beside today's. It prefers few changes, and advises none when the gain is "
+                   "within the error. Without a limit the search takes no heap larger than today's.",
     .examples = "gcsift tune gc.log\n"
                 "gcsift tune gc.log --flags '-XX:+UseG1GC -Xmx2g' --goal latency --max-heap 4g\n"
                 "gcsift tune gc.log --goal footprint --container-memory 1Gi",

@@ -6,7 +6,7 @@ from typing import Any
 
 from harness import PROGRAMS, measure_gcsift, show, show_ratio
 from replay_runs import TOMCAT_JAR
-from support import JDKS, Word, gcsift_json
+from support import JDKS, Word, gcsift_json, sql
 
 COLLECTORS = ["Serial", "Parallel", "G1"]
 BADLY_SIZED = {
@@ -26,6 +26,7 @@ class Run:
     flags: list[str]
     paused_ms: float
     young_count: int
+    cpu_ms: float  # in pauses: unlike their length, it hardly depends on what else the machine does
 
     def advice(self) -> Any:
         return gcsift_json("tune", self.log, "--flags", " ".join(self.flags))
@@ -41,7 +42,8 @@ def words_of(program: str) -> list[Word]:
 def run_once(program: str, flags: list[str], log: Path) -> Run:
     JDKS[0].java(*flags, *JDKS[0].log_flags(log), *words_of(program))
     metrics = gcsift_json("report", log)["runs"][0]["metrics"]
-    return Run(log, flags, metrics["pause_total_ms"], metrics["young_gc_count"])
+    (cpu_ms,), = sql("SELECT total(user_ms + sys_ms) FROM pauses", log)
+    return Run(log, flags, metrics["pause_total_ms"], metrics["young_gc_count"], cpu_ms)
 
 
 def run(program: str, flags: list[str], log: Path) -> Run:
@@ -61,7 +63,8 @@ def follow(program: str, before: Run) -> tuple[Run, Any]:
     after = run(program, advice["flags"], before.log.with_suffix(".advised.log"))
     print(f"  {program} {' '.join(before.flags)} -> {' '.join(advice['add']) or 'nothing added'}\n"
           f"    paused {before.paused_ms:.0f} -> {after.paused_ms:.0f} ms "
-          f"(predicted {advice['predicted']['pause_total_ms']:.0f}), young {before.young_count} -> "
+          f"(predicted {advice['predicted']['pause_total_ms']:.0f}), CPU {before.cpu_ms:.0f} -> "
+          f"{after.cpu_ms:.0f} ms, young {before.young_count} -> "
           f"{after.young_count} (predicted {advice['predicted']['young_count']})", flush=True)
     return after, advice["predicted"]
 

@@ -42,6 +42,12 @@ def test_a_small_young_generation_is_enlarged_within_the_same_heap(name):
     assert len([flag for flag in advice["add"] if "Unlock" not in flag]) <= 2
 
 
+def test_flags_that_starve_survivors_go_with_a_new_young_size(service):
+    _, db = service("-XX:+UseSerialGC -Xms1g -Xmx1g -Xmn8m -XX:SurvivorRatio=40 -XX:MaxTenuringThreshold=1")
+    assert set(best(gcsift_json("tune", db))["remove"]) == {
+        "-Xmn8m", "-XX:SurvivorRatio=40", "-XX:MaxTenuringThreshold=1"}
+
+
 def test_the_prediction_is_the_one_that_replay_makes():
     advice = best(tune("premature-serial-17"))
     replay = gcsift_json("replay", log_of("premature-serial-17"), "--with", " ".join(advice["add"]))
@@ -127,6 +133,11 @@ def test_zgc_gets_the_rules_advice_within_the_limit():
     assert best(result)["predicted"] is None and max_heap(best(result)["flags"]) == 150 * MB
 
 
+def test_flags_that_the_log_contradicts_are_doubted():
+    assert "doubt" not in tune("premature-serial-17")
+    assert "does not fit" in gcsift_json("tune", log_of("premature-serial-17"), "--flags=-Xmx96m -Xmn32m")["doubt"]
+
+
 def test_a_thin_log_names_the_logging_that_it_lacks(tmp_path):
     result = gcsift_json("tune", write_serial_log(tmp_path / "gc.log", 50))
     assert result["verdict"] == "cannot-tell" and "-Xlog:gc*" in result["why_not_simulated"]
@@ -138,6 +149,7 @@ def test_a_thin_log_names_the_logging_that_it_lacks(tmp_path):
     (["--container-memory", "64m"], "leaves no room for a heap"),
     (["--max-heap", "lots"], "--max-heap"),
     (["--flags", "-XX:+UseG1GC"], "the log is from Serial"),
+    (["--flags", "-Xmx4g"], "but the log is from one of 96.0 MB"),
 ])
 def test_a_bad_request_is_refused_with_its_cause(words, message):
     assert message in gcsift("tune", log_of("premature-serial-17"), *words, status=2).stderr

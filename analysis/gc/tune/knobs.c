@@ -82,7 +82,7 @@ GcsKnobs gcs_knobs_of(const GcsRun *run, const GcsHeapConfig *today, bool shorte
     OFFER(&knobs, SURVIVOR_RATIO, 1, 2, 4, 8);
     OFFER(&knobs, TENURING, 15);
     /* Early tenuring pays only if what survives lives on, which takes age tables or a reading of old to show. */
-    if (has_ages || run->live_point_count) OFFER(&knobs, TENURING, 3, 1);
+    if ((has_ages || run->live_point_count) && today->max_tenuring_threshold >= 3) OFFER(&knobs, TENURING, 3, 1);
     if (!today->parallel.adaptive || today->survivor_ratio > 8) knobs.defaults[GCS_KNOB_SURVIVOR_RATIO] = 8;
     if (today->collector != GCS_COLLECTOR_CMS) knobs.defaults[GCS_KNOB_TENURING] = 15;
     if (today->initial_heap_bytes < today->max_heap_bytes) OFFER(&knobs, INITIAL_HEAP, 100, 50, 25);
@@ -142,10 +142,11 @@ GcsJvmFlags *gcs_settings_changes(const GcsSettings *settings, const GcsHeapConf
     bool is_cms = today->collector == GCS_COLLECTOR_CMS;
     if (of[GCS_KNOB_MOVE_TO_G1] > 0) gcs_jvm_flags_set_collector(changes, GCS_COLLECTOR_G1);
     size_heap(changes, of, today);
-    /* A larger eden leaves more survivors than a log of a small one shows, and starved spaces would spill them. */
+    /* A larger eden leaves more survivors than a log of a small one shows, so flags that starve them go with it. */
     bool starves_survivors = of[GCS_KNOB_YOUNG] > 0 && of[GCS_KNOB_SURVIVOR_RATIO] == 0 && today->survivor_ratio > 16;
+    bool rushes_survivors = of[GCS_KNOB_YOUNG] > 0 && of[GCS_KNOB_TENURING] == 0 && today->max_tenuring_threshold < 3;
     set_if_turned(changes, "SurvivorRatio", starves_survivors ? 8 : of[GCS_KNOB_SURVIVOR_RATIO]);
-    set_if_turned(changes, "MaxTenuringThreshold", of[GCS_KNOB_TENURING]);
+    set_if_turned(changes, "MaxTenuringThreshold", rushes_survivors ? 15 : of[GCS_KNOB_TENURING]);
     /* A large least young generation would void a short pause goal, and leave it there to mislead. */
     bool voids_goal = today->collector == GCS_COLLECTOR_G1 && of[GCS_KNOB_YOUNG] > G1_LEAST_YOUNG_PERCENT &&
                       today->pause_goal_ms < 200;
@@ -182,7 +183,7 @@ GcsJvmFlags *gcs_settings_flags(const GcsSettings *settings, const GcsReplay *re
     if (gcs_jvm_flags_number(changes, "SurvivorRatio", 0) == 8 &&
         (collector == GCS_COLLECTOR_SERIAL || collector == GCS_COLLECTOR_G1))
         gcs_jvm_flags_remove(flags, "SurvivorRatio");
-    if (settings->of[GCS_KNOB_TENURING] == 15 && collector != GCS_COLLECTOR_CMS)
+    if (gcs_jvm_flags_number(changes, "MaxTenuringThreshold", 0) == 15 && collector != GCS_COLLECTOR_CMS)
         gcs_jvm_flags_remove(flags, "MaxTenuringThreshold");
     return flags;
 }

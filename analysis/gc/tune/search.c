@@ -14,7 +14,8 @@ static const double MEMORY_EXPONENT = 0.25;
  * So between settings that look alike, fewer collections win. */
 static const double COUNT_EXPONENT = 0.25;
 /* A log shows one stretch of a JVM's life, so the live set gets room to be larger in another. */
-static const double OLD_HEADROOM = 1.5, SMALL_OLD_HEADROOM = 2, HEAP_HEADROOM = 2;
+static const double OLD_HEADROOM = 1.5, SMALL_OLD_HEADROOM = 2, HEAP_HEADROOM = 3;
+static const double LEAST_SHRUNK_BYTES = 48.0 * GCS_MIB;
 /* The search ends after this many times the engine's work on the logged run, counted in young collections. */
 static const double WORK_BUDGET = 50, LEAST_WORK = 500, OLD_COLLECTION_WORK = 20;
 /* What the other goals may add to the time in pauses: a share of today's, or else of the run. */
@@ -232,7 +233,7 @@ static void try_defaults(GcsSearch *search, GcsSettings *best) {
 
 /* Bisects for the smallest heap in which some young generation keeps the pauses near today's. */
 static bool shrink(GcsSearch *search, GcsSettings *best) {
-    double low = fmax(HEAP_HEADROOM * search->live_bytes, 16.0 * GCS_MIB);
+    double low = fmax(HEAP_HEADROOM * search->live_bytes, LEAST_SHRUNK_BYTES);
     double high = (double)MIN(search->limit_bytes, search->knobs.today->max_heap_bytes);
     bool has_shrunk = false;
     for (unsigned step = 0; step < HEAP_STEPS && low < (1 - ADVICE_GAIN) * high; step++) {

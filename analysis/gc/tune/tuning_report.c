@@ -176,6 +176,12 @@ static void add_verdict(GcsNode *parent, const GcsTuning *tuning) {
         gcs_node_set_tone(gcs_add_paragraph(parent, NULL, "No flags were found that keep every pause under %s.",
                                             gcs_format_ms(most).text),
                           GCS_TONE_WARNING);
+    if (tuning->doubts_flags)
+        gcs_node_set_tone(
+            gcs_add_paragraph(
+                parent, "doubt",
+                "The log does not fit the flags in --flags, so this may be wrong. 'gcsift replay' with them shows where."),
+            GCS_TONE_WARNING);
     gcs_add_fact(parent, "simulated", NULL, gcs_bool(tuning->replay != NULL));
     if (tuning->replay) return;
     const char *hint = gcs_error_hint(tuning->why_not_simulated);
