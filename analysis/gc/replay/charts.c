@@ -11,7 +11,8 @@ static void draw(GcsChartPen *pen, const GcsPause *pause, double time_s) {
     if (isnan(time_s)) return;
     if (!isnan(pause->duration_ms)) gcs_series_add_point(pen->pauses, time_s, pause->duration_ms);
     double after = pause->space[GCS_SPACE_HEAP].after;
-    if (pause->kind <= GCS_PAUSE_FULL && !isnan(after)) gcs_series_add_point(pen->heap, time_s, after);
+    if (pause->kind <= GCS_PAUSE_FULL && !(pause->marks & GCS_MARK_HANDED_OVER) && !isnan(after))
+        gcs_series_add_point(pen->heap, time_s, after);
 }
 
 static void add(GcsSink *sink, const GcsEvent *event) {
