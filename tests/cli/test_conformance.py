@@ -11,7 +11,8 @@ FLAGS = {
     "serial-17": "-XX:+UseSerialGC -Xms88m -Xmx88m -Xmn32m",
     "parallel-17": f"-XX:+UseParallelGC {SIZES}",
     "parallel-8": f"-XX:+UseParallelGC -XX:-UseAdaptiveSizePolicy {SIZES} -XX:SurvivorRatio=8",
-    "cms-8": f"-XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=70 -XX:+UseCMSInitiatingOccupancyOnly {SIZES}",
+    "cms-8": f"-XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=70 {SIZES} "
+             "-XX:+UseCMSInitiatingOccupancyOnly",
     "g1-17": f"-XX:+UseG1GC {SIZES}",
     "g1-8": f"-XX:+UseG1GC {SIZES}",
 }

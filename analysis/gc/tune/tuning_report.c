@@ -166,9 +166,8 @@ static void add_verdict(GcsNode *parent, const GcsTuning *tuning) {
     gcs_add_fact(parent, "verdict", NULL, gcs_text(VERDICTS[tuning->verdict].name));
     gcs_node_set_tone(gcs_add_paragraph(parent, "summary", "%s", describe_verdict(parent, tuning)),
                       tuning->roomier ? GCS_TONE_WARNING : VERDICTS[tuning->verdict].tone);
-    const GcsAdvice *first = tuning->advice->len ? tuning->advice->pdata[0] : NULL;
     double most = tuning->request.max_pause_ms;
-    bool meets_limit = most == 0 || !first || !first->is_simulated;
+    bool meets_limit = most == 0 || !tuning->replay || tuning->advice->len == 0;
     for (guint i = 0; i < tuning->advice->len; i++)
         meets_limit |=
             ((const GcsAdvice *)tuning->advice->pdata[i])->prediction.figures.value[GCS_FIGURE_PAUSE_MAX_MS] <= most;
