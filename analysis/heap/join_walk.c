@@ -11,9 +11,17 @@ typedef struct {
     GcsObject class_object;
 } Step;
 
+/* All that the walk asks about 32 objects, in one place. */
+typedef struct {
+    uint32_t is_join, is_visited;
+    uint32_t is_top; /* known to be dominated by nothing, which no edge can change */
+    uint32_t rank;   /* the joins before these */
+} Flags;
+
 /* An edge to a join that was visited before. */
 typedef struct {
-    uint32_t join; /* its rank, then its number */
+    GcsObject object;
+    uint32_t rank;
     uint32_t visit, anchor;
 } Arrival;
 
@@ -25,10 +33,9 @@ typedef struct {
     GcsJoinWalk *walk;
     const GcsHeap *heap;
     GError **error;
-    GcsAddressWord *is_join;       /* which also ranks the joins in address order */
-    uint64_t *is_visited, *is_top; /* by rank. No edge changes the dominator of one that is known to be at the top */
-    uint32_t *numbers;             /* by rank */
-    GcsObject *class_objects;      /* GCS_NO_OBJECT for one at the top */
+    Flags *flags;
+    uint32_t *numbers;        /* by rank */
+    GcsObject *class_objects; /* GCS_NO_OBJECT for one at the top */
     Step *stack;
     Link *links;
     size_t stack_room;
@@ -37,39 +44,44 @@ typedef struct {
 } Walker;
 
 static void walker_clear(Walker *walker) {
-    void *arrays[] = {walker->is_join,       walker->is_visited, walker->is_top, walker->numbers,
-                      walker->class_objects, walker->stack,      walker->links};
+    void *arrays[] = {walker->flags, walker->numbers, walker->class_objects, walker->stack, walker->links};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) gcs_big_free(arrays[i]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walker, walker_clear)
 
-/* GCS_NONE when it is no join. */
-static inline uint32_t rank_of(const GcsAddressWord *is_join, GcsObject object) {
-    GcsAddressWord word = is_join[object / 32];
-    uint32_t bit = UINT32_C(1) << object % 32;
-    return word.bits & bit ? word.rank + gcs_count_bits(word.bits & (bit - 1)) : GCS_NONE;
+static inline uint32_t bit_of(GcsObject object) { return UINT32_C(1) << object % 32; }
+
+static inline uint32_t rank_of(const Flags *flags, GcsObject join) {
+    return flags[join / 32].rank + gcs_count_bits(flags[join / 32].is_join & (bit_of(join) - 1));
 }
 
 static bool find_joins(Walker *walker) {
     const GcsHeap *heap = walker->heap;
-    size_t word_count = heap->object_count / 32 + 1;
-    GcsAddressWord *words = walker->is_join = gcs_big_new(GcsAddressWord, word_count, walker->error);
-    if (!words) return false;
+    size_t flag_count = heap->object_count / 32 + 1;
+    Flags *flags = walker->flags = gcs_big_new(Flags, flag_count, walker->error);
+    if (!flags) return false;
     for (uint32_t edge = 0; edge < heap->edge_count; edge++) { /* `rank` holds the objects seen once */
-        if (heap->edge_count - edge > 4 * AHEAD) __builtin_prefetch(&words[heap->edge_targets[edge + 4 * AHEAD] / 32]);
+        if (heap->edge_count - edge > 4 * AHEAD) __builtin_prefetch(&flags[heap->edge_targets[edge + 4 * AHEAD] / 32]);
         GcsObject target = heap->edge_targets[edge];
-        uint32_t bit = UINT32_C(1) << target % 32;
-        words[target / 32].bits |= words[target / 32].rank & bit;
-        words[target / 32].rank |= bit;
+        flags[target / 32].is_join |= flags[target / 32].rank & bit_of(target);
+        flags[target / 32].rank |= bit_of(target);
     }
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        if (heap->classes[i].object != GCS_NO_OBJECT) gcs_words_add(words, heap->classes[i].object);
-    for (uint32_t i = 0; i < heap->root_count; i++) gcs_words_add(words, heap->roots[i].object);
-    uint32_t count = gcs_words_rank(words, word_count);
+    for (const GcsRoot *root = heap->roots; root < heap->roots + heap->root_count; root++)
+        if (!root->is_edge) flags[root->object / 32].is_top |= bit_of(root->object);
+    for (uint32_t i = 0; i < heap->class_count; i++) {
+        GcsObject object = heap->classes[i].object;
+        bool is_top = object == GCS_NO_OBJECT || flags[object / 32].is_top & bit_of(object);
+        walker->class_objects[i] = is_top ? GCS_NO_OBJECT : object;
+        if (!is_top) flags[object / 32].is_join |= bit_of(object);
+    }
+    uint32_t count = 0;
+    for (size_t i = 0; i < flag_count; i++) {
+        flags[i].is_join |= flags[i].is_top;
+        flags[i].rank = count;
+        count += gcs_count_bits(flags[i].is_join);
+    }
     return (walker->walk->joins = gcs_big_new(GcsJoin, (size_t)count + 1, walker->error)) &&
-           (walker->numbers = gcs_big_new(uint32_t, count, walker->error)) &&
-           (walker->is_visited = gcs_bits_new(count, walker->error)) &&
-           (walker->is_top = gcs_bits_new(count, walker->error));
+           (walker->numbers = gcs_big_new(uint32_t, count, walker->error));
 }
 
 /* All arrivals come from under the root that the stack starts with. An anchor that is not past the one last linked
@@ -80,14 +92,14 @@ static bool note_arrivals(Walker *walker) {
     walker->arrival_count = 0;
     if (!gcs_big_reserve(&walker->links, (size_t)walk->link_count + count, sizeof(Link), walker->error)) return false;
     for (uint32_t i = 0; i < count; i++)
-        __builtin_prefetch(&walk->joins[numbers[i] = walker->numbers[walker->arrivals[i].join]]);
+        __builtin_prefetch(&walk->joins[numbers[i] = walker->numbers[walker->arrivals[i].rank]]);
     for (uint32_t i = 0; i < count; i++) {
         const Arrival *arrival = &walker->arrivals[i];
         GcsJoin *join = &walk->joins[numbers[i]];
         join->last_source = arrival->visit;
         if (join->visit < walker->stack[1].visit) {
             join->semi = 0;
-            gcs_bits_add(walker->is_top, arrival->join);
+            walker->flags[arrival->object / 32].is_top |= bit_of(arrival->object);
         } else if (arrival->anchor > MAX(numbers[i], join->last_linked)) {
             walker->links[walk->link_count++] = (Link){join->last_linked = arrival->anchor, numbers[i]};
             join->first_link++;
@@ -99,12 +111,11 @@ static bool note_arrivals(Walker *walker) {
 static inline __attribute__((always_inline)) void prefetch_object(const Walker *walker, GcsObject object) {
     __builtin_prefetch(&walker->heap->edge_starts[object]);
     __builtin_prefetch(&walker->heap->shapes[object]);
-    __builtin_prefetch(&walker->is_join[object / 32]);
+    __builtin_prefetch(&walker->flags[object / 32]);
 }
 
 /* Makes `object` step `depth`. */
-static inline __attribute__((always_inline)) bool enter(Walker *walker, uint32_t depth, GcsObject object,
-                                                        uint32_t rank) {
+static inline __attribute__((always_inline)) bool enter(Walker *walker, uint32_t depth, GcsObject object) {
     GcsJoinWalk *walk = walker->walk;
     const GcsHeap *heap = walker->heap;
     if (G_UNLIKELY(depth >= walker->stack_room)) {
@@ -115,10 +126,11 @@ static inline __attribute__((always_inline)) bool enter(Walker *walker, uint32_t
     uint32_t visit = ++walk->visit_count, anchor = parent->anchor;
     walk->objects[visit - 1] = object;
     walk->parents[visit] = parent->visit;
-    if (rank != GCS_NONE) {
-        anchor = walker->numbers[rank] = ++walk->join_count;
+    Flags *flags = &walker->flags[object / 32];
+    if (flags->is_join & bit_of(object)) {
+        anchor = walker->numbers[rank_of(walker->flags, object)] = ++walk->join_count;
         walk->joins[anchor] = (GcsJoin){visit, parent->visit, parent->anchor, {visit}};
-        gcs_bits_add(walker->is_visited, rank);
+        flags->is_visited |= bit_of(object);
     }
     uint32_t first = heap->edge_starts[object], end = heap->edge_starts[object + 1];
     walker->stack[depth] = (Step){visit, anchor, first, end, walker->class_objects[gcs_heap_class_index(heap, object)]};
@@ -131,7 +143,7 @@ static inline __attribute__((always_inline)) bool enter(Walker *walker, uint32_t
 
 static bool walk_from(Walker *walker, GcsObject root) {
     const GcsHeap *heap = walker->heap;
-    if (!enter(walker, 1, root, rank_of(walker->is_join, root))) return false;
+    if (!enter(walker, 1, root)) return false;
     for (uint32_t depth = 1; depth > 0;) {
         Step *step = &walker->stack[depth];
         GcsObject target = step->class_object;
@@ -149,14 +161,15 @@ static bool walk_from(Walker *walker, GcsObject root) {
         } else {
             step->class_object = GCS_NO_OBJECT;
         }
-        uint32_t rank = rank_of(walker->is_join, target);
-        if (rank != GCS_NONE && gcs_bits_has(walker->is_top, rank)) continue;
-        if (rank == GCS_NONE || !gcs_bits_has(walker->is_visited, rank)) {
-            if (!enter(walker, ++depth, target, rank)) return false;
+        const Flags *flags = &walker->flags[target / 32];
+        if (flags->is_top & bit_of(target)) continue;
+        if (!(flags->is_visited & bit_of(target))) {
+            if (!enter(walker, ++depth, target)) return false;
             continue;
         }
+        uint32_t rank = rank_of(walker->flags, target);
         __builtin_prefetch(&walker->numbers[rank]);
-        walker->arrivals[walker->arrival_count++] = (Arrival){rank, step->visit, step->anchor};
+        walker->arrivals[walker->arrival_count++] = (Arrival){target, rank, step->visit, step->anchor};
         if (walker->arrival_count == BATCH && !note_arrivals(walker)) return false;
     }
     return note_arrivals(walker);
@@ -165,14 +178,7 @@ static bool walk_from(Walker *walker, GcsObject root) {
 static bool walk_from_roots(Walker *walker) {
     const GcsHeap *heap = walker->heap;
     for (const GcsRoot *root = heap->roots; root < heap->roots + heap->root_count; root++)
-        if (!root->is_edge) gcs_bits_add(walker->is_top, rank_of(walker->is_join, root->object));
-    for (uint32_t i = 0; i < heap->class_count; i++) {
-        GcsObject object = heap->classes[i].object;
-        bool is_top = object == GCS_NO_OBJECT || gcs_bits_has(walker->is_top, rank_of(walker->is_join, object));
-        walker->class_objects[i] = is_top ? GCS_NO_OBJECT : object;
-    }
-    for (const GcsRoot *root = heap->roots; root < heap->roots + heap->root_count; root++)
-        if (!root->is_edge && !gcs_bits_has(walker->is_visited, rank_of(walker->is_join, root->object)) &&
+        if (!root->is_edge && !(walker->flags[root->object / 32].is_visited & bit_of(root->object)) &&
             !walk_from(walker, root->object))
             return false;
     gcs_big_clear(&walker->stack);

@@ -59,10 +59,15 @@ static void scan_level(GcsTrace *trace, GcsReach stage, GcsReach weakest) {
     size_t count = trace->level.count;
     uint64_t bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + 2 * LOOK_AHEAD < count) {
-            __builtin_prefetch(&starts[level[i + 2 * LOOK_AHEAD]]);
-            __builtin_prefetch(&heap->shapes[level[i + 2 * LOOK_AHEAD]]);
-            __builtin_prefetch(&targets[starts[level[i + LOOK_AHEAD]]]);
+        if (i + 3 * LOOK_AHEAD < count) {
+            __builtin_prefetch(&starts[level[i + 3 * LOOK_AHEAD]]);
+            __builtin_prefetch(&heap->shapes[level[i + 3 * LOOK_AHEAD]]);
+            __builtin_prefetch(&targets[starts[level[i + 2 * LOOK_AHEAD]]]);
+            uint32_t first = starts[level[i + LOOK_AHEAD]], end = starts[level[i + LOOK_AHEAD] + 1];
+            for (uint32_t edge = first; edge < end && edge - first < LOOK_AHEAD; edge++) {
+                __builtin_prefetch(&trace->marks[targets[edge] / 64]);
+                __builtin_prefetch(&trace->parents[targets[edge]]);
+            }
         }
         GcsObject object = level[i];
         uint32_t class_index = gcs_heap_class_index(heap, object);
