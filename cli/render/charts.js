@@ -102,7 +102,8 @@ function enliven(figure) {
     const data = JSON.parse(figure.querySelector("script").textContent);
     const place = (x) => (data.epoch === null ? x : data.epoch + 1000 * x);
     const nameX = (x) => (data.epoch === null ? formats[data.x](x) : new Date(x).toISOString());
-    const whole = data.window.map(place);
+    const margin = (data.window[1] - data.window[0]) / 200; // so that a point at either end shows whole
+    const whole = [ data.window[0] - margin, data.window[1] + margin ].map(place);
     if (whole[0] === whole[1]) return;
     const readouts = figure.querySelectorAll("output");
     const clearReadouts = () => readouts.forEach((readout) => (readout.textContent = ""));
@@ -114,7 +115,7 @@ function enliven(figure) {
         series : Object.fromEntries(data.series.map((series, index) => [`s${index}`, styleOf(series)])),
         axes : axesOf(data),
         dateWindow : whole,
-        xRangePad : 6,
+        yRangePad : 5,
         includeZero : true,
         labelsUTC : true,
         legend : "never",

@@ -223,21 +223,24 @@ static GcsEvent event_now(const GcsAssembly *assembly, GcsEventType type) {
 void gcs_emit_notice(GcsAssembly *assembly, GcsNoticeKind kind, const char *text, double count) {
     char quoted[GCS_QUOTED_BYTES];
     GcsNotice notice = {event_now(assembly, GCS_EVENT_NOTICE), kind,
-                        gcs_copy_text(quoted, sizeof quoted, text, strlen(text)), count};
+                        gcs_copy_text(quoted, sizeof quoted, text, strnlen(text, sizeof quoted)), count};
     gcs_emit(assembly, &notice.at);
 }
 
 void gcs_emit_decision(GcsAssembly *assembly, const char *topic, const char *text) {
     char quoted[GCS_QUOTED_BYTES];
     GcsDecision decision = {event_now(assembly, GCS_EVENT_DECISION), topic,
-                            gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
+                            gcs_copy_text(quoted, sizeof quoted, text, strnlen(text, sizeof quoted))};
     gcs_emit(assembly, &decision.at);
 }
 
 void gcs_emit_unread(GcsAssembly *assembly, const GcsEvent *at, const char *text) {
+    GcsEvent *last = &assembly->piece.last_unread;
+    if (at->line == last->line && at->file == last->file) return;
+    *last = *at;
     char quoted[GCS_QUOTED_BYTES];
     GcsUnreadLine unread = {event_now(assembly, GCS_EVENT_UNREAD_LINE),
-                            gcs_copy_text(quoted, sizeof quoted, text, strlen(text))};
+                            gcs_copy_text(quoted, sizeof quoted, text, strnlen(text, sizeof quoted))};
     unread.at.file = at->file;
     unread.at.line = at->line;
     gcs_emit(assembly, &unread.at);

@@ -56,7 +56,7 @@ typedef struct {
     uint64_t pause_count;
     double launch_epoch_ms;      /* by the wrapper's first date */
     double newest_collection_id; /* of a pause that only a new collection starts with */
-    GcsEvent last_pause;
+    GcsEvent last_pause, last_unread;
     bool holds_pause; /* `held` is complete but for lines that may follow its end */
     bool paused_since_safepoint;
     GcsCycleDraft cycles[GCS_OPEN_CYCLES];

@@ -17,7 +17,8 @@ static GcsPause *open_record(GcsAssembly *assembly) {
     if (piece->depth) abandon_record(assembly);
     assembly->resumes = false;
     piece->summary = GCS_SUMMARY_NONE;
-    gcs_copy_text(piece->opening_line, sizeof piece->opening_line, assembly->text, strlen(assembly->text));
+    gcs_copy_text(piece->opening_line, sizeof piece->opening_line, assembly->text,
+                  strnlen(assembly->text, GCS_QUOTED_BYTES));
     gcs_legacy_push(assembly, GCS_SPACE_HEAP, "", 0);
     GcsPause *pause = &assembly->draft->pause;
     pause->at = assembly->now;

@@ -15,6 +15,7 @@ FILLERS = {
     "one line": "x",
     "open brackets": "[[[[(((({{{{",
     "near misses": "OpenJDK [G1Ergonomics (",
+    "open records": "[GC (",
     "digits": "1234567890",
     "partial lines": f"{DATE} stdout P {'x' * 1000}\n",
     "nested JSON": '{"log":' * 1000 + "\n",

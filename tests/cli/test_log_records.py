@@ -124,9 +124,3 @@ def test_a_foreign_file_is_named(tmp_path, text, cause):
     (tmp_path / "gc.log").write_text(text)
     message = gcsift("sql", "select 1", tmp_path / "gc.log", status=2).stderr
     assert cause in message and "gc.log" in message
-
-
-def test_an_endless_line_is_passed_over(ask):
-    pause = "[{0}.000s][info][gc] GC({0}) Pause Young (Allocation Failure) 9M->1M(64M) 1.000ms\n"
-    assert ask(pause.format(1) + "[GC (" * 2_000_000 + "\n" + pause.format(2),
-               "select count(*) from pauses") == [(2,)]
