@@ -89,7 +89,7 @@ static void find_cause(const GcsCase *of, GcsFinding *symptom) {
         g_strfreev(symptom->remove_flags);
         symptom->flags = g_new0(char *, 1);
         symptom->remove_flags = g_new0(char *, 1);
-        g_autofree char *next_step = g_strdup_printf("Deal with its cause first: %s.", cause->rule->id);
+        g_autofree char *next_step = g_strdup_printf("Deal with its cause first: %s.", cause->rule->topic);
         symptom->next_step = g_string_chunk_insert(symptom->strings, next_step);
     }
 }

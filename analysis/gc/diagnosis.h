@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const char *id;          /* "heap-leak" */
     const char *title;       /* "The live set keeps growing" */
+    const char *topic;       /* in the middle of a sentence: "a memory leak" */
     const char *meaning;     /* sentences, as are the next three */
     const char *judged;      /* how */
     const char *look_alikes; /* what does not fire it */
@@ -74,7 +75,9 @@ struct GcsFinding {
     GStrv flags;             /* to add, all valid for the run's JDK; never NULL; empty for a symptom */
     GStrv remove_flags;      /* to take off the command line; never NULL */
     const GcsFinding *cause; /* the finding of which this is a symptom, or NULL */
+    const char *doubt;       /* a sentence that the verdict must not leave out, or NULL */
     /* When it cannot tell. */
+    bool is_suspected;   /* the log has signs of the fault, though no proof */
     const char *lacks;   /* "the log has no CPU times" */
     const char *logging; /* the JVM flags that would let it; NULL if none would */
     /* For the rules alone. */

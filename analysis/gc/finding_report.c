@@ -51,7 +51,7 @@ static void add_symptoms(GcsNode *section, const GcsFinding *cause, const GPtrAr
         const GcsFinding *symptom = findings->pdata[i];
         if (symptom->cause != cause || symptom->severity == GCS_SEVERITY_INFO) continue;
         gcs_add_fact(section, NULL, label,
-                     gcs_text(gcs_node_printf(section, "%s: %s", symptom->rule->id, symptom->summary)));
+                     gcs_text(gcs_node_printf(section, "%s [%s]", symptom->summary, symptom->rule->id)));
         label = "";
     }
 }

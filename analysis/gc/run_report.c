@@ -77,7 +77,7 @@ static void add_headlines(GcsNode *section, const GcsRun *run, const GcsMeasures
     };
     const GcsLivePoint *last = run->live_point_count ? &run->live_points[run->live_point_count - 1] : NULL;
     double measured_s = last ? last->at.time_s : NAN;
-    bool is_rough = last && last->source != GCS_LIVE_FULL;
+    bool is_rough = last && last->source != GCS_LIVE_FULL && !gcs_states_live_set(run);
     for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
         const char *remark = remark_on(section, measures, headlines[i].second, headlines[i].words);
         if (headlines[i].id == GCS_METRIC_LIVE_SET_BYTES && is_rough && remark)
@@ -245,11 +245,12 @@ static void add_unjudged(GcsNode *parent, const GcsDiagnosis *diagnosis) {
         if (finding->outcome != GCS_RULE_CANNOT_TELL) continue;
         GCS_ADD_ROW(table, gcs_text(finding->rule->id), gcs_text(finding->lacks), gcs_text(finding->logging));
         if (!g_hash_table_add(told, (void *)finding->lacks)) continue;
-        g_autoptr(GString) rules = g_string_new(finding->rule->id);
+        g_autoptr(GString) rules = g_string_new(finding->rule->topic);
+        rules->str[0] = g_ascii_toupper(rules->str[0]);
         for (guint j = i + 1; j < diagnosis->outcomes->len; j++) {
             const GcsFinding *other = diagnosis->outcomes->pdata[j];
             if (other->outcome == GCS_RULE_CANNOT_TELL && g_str_equal(other->lacks, finding->lacks))
-                g_string_append_printf(rules, ", %s", other->rule->id);
+                g_string_append_printf(rules, ", %s", other->rule->topic);
         }
         gcs_node_set_tone(gcs_add_paragraph(section, NULL, "%s: %s%s%s", rules->str, finding->lacks,
                                             finding->logging ? "; add " : "", finding->logging ? finding->logging : ""),

@@ -54,18 +54,21 @@ static double slope_between(const Floors *floors, double from, double to, size_t
 }
 
 static bool keeps_rising(const Floors *floors, double slope, double growth) {
-    double peak = floors->of[0].bytes;
+    double peak = floors->of[0].bytes, wobbles[MOST_FLOORS];
     for (size_t i = 1; i < floors->count; i++) {
         const GcsSample *now = &floors->of[i], *before = now - 1;
         double jump = now->bytes - before->bytes;
         if (jump > LARGEST_STEP * growth && jump > 2 * slope * (now->progress - before->progress)) return false;
         if (peak - now->bytes > LARGEST_DIP * growth) return false;
         peak = fmax(peak, now->bytes);
+        wobbles[i - 1] = fabs(jump - slope * (now->progress - before->progress));
     }
     size_t least = floors->count > 6 ? 3 : 2;
+    /* The last fifth of many floors that scatter is too short to show its slope. */
+    bool is_end_unclear = floors->count > 8 && gcs_median(wobbles, floors->count - 1) > 0.07 * growth;
     return slope_between(floors, 2.0 / 3, 1, least) >= LEAST_PACE * slope &&
            slope_between(floors, 1.0 / 3, 1, least) >= LEAST_PACE * slope &&
-           slope_between(floors, 0.8, 1, least + (floors->count > 12)) > 0.1 * slope;
+           (is_end_unclear || slope_between(floors, 0.8, 1, least + (floors->count > 12)) > 0.1 * slope);
 }
 
 static GcsTrend trend_of_stretch(const GcsSample *samples, size_t count, double least_growth_bytes) {

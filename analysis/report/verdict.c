@@ -35,6 +35,7 @@ static void describe_fault(GString *text, const GcsVerdictBasis *basis, const Gc
         g_string_append_printf(text, "%u of %u runs %s. In the worst: ", basis->faulty_count, basis->run_count,
                                basis->faulty_count == 1 ? "has a fault" : "have faults");
     g_string_append_printf(text, "%s.", fault->rule->title);
+    if (fault->doubt) g_string_append_printf(text, " %s", fault->doubt);
     for (guint i = 0; i < basis->witnesses->len; i++) {
         const GcsWitness *witness = &g_array_index(basis->witnesses, GcsWitness, i);
         if (g_strcmp0(witness->confirms, fault->rule->id) != 0) continue;
@@ -48,9 +49,11 @@ static void describe_fault(GString *text, const GcsVerdictBasis *basis, const Gc
     for (guint i = 1; i < basis->diagnosis->findings->len; i++) {
         const GcsFinding *other = basis->diagnosis->findings->pdata[i];
         if (gcs_finding_is_fault(other) && !other->cause)
-            g_string_append_printf(text, "%s%s", others++ ? ", " : " Also found: ", other->rule->id);
+            g_string_append_printf(text, "%s%s", others++ ? ", " : " Also found: ", other->rule->topic);
     }
     if (others) g_string_append_c(text, '.');
+    const GcsFinding *leak = gcs_diagnosis_outcome(basis->diagnosis, "heap-leak");
+    if (leak->is_suspected) g_string_append(text, " The heap's use rose, so a leak is not ruled out.");
 }
 
 /* Gives false when the log has too little to vouch for anything. */

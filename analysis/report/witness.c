@@ -75,6 +75,7 @@ static void name_owner(GArray *witnesses, const GcsRun *run, GcsFinding *finding
     if (!is_leak) return;
     finding->next_step = NULL;
     gcs_next(finding, "%s", suspect->advice);
+    finding->doubt = NULL;
     found->confirms = finding->rule->id;
     found->remark = "The log confirms the growth.";
     found->severity = finding->severity = GCS_SEVERITY_CRITICAL;

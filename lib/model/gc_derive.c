@@ -118,16 +118,22 @@ static void propose(GcsDeriver *deriver, GcsLivePoint point) {
     deriver->candidate.at.file = deriver->candidate_file = g_strdup(point.at.file);
 }
 
+/* The lowest use between marking and the end of the mixed pauses. That is mostly the last, but not when they promote
+ * more than they free. */
 static void follow_mixed_phase(GcsDeriver *deriver, const GcsPause *pause) {
     if (pause->kind == GCS_PAUSE_CLEANUP) deriver->awaits_mixed = true;
     if (!empties_eden(pause)) return;
-    if (pause->kind != GCS_PAUSE_MIXED && pause->kind != GCS_PAUSE_FULL) emit_live_point(deriver, deriver->candidate);
-    deriver->candidate.bytes = NAN;
-    bool needs_no_mixed = deriver->awaits_mixed && !(pause->marks & GCS_MARK_PREPARE_MIXED);
+    bool follows_marking = deriver->awaits_mixed, is_mixed = pause->kind == GCS_PAUSE_MIXED;
     deriver->awaits_mixed = false;
-    if (pause->kind == GCS_PAUSE_FULL || (pause->marks & FAILURES)) return;
-    if (pause->kind != GCS_PAUSE_MIXED && !needs_no_mixed) return;
-    propose(deriver, live_point(&pause->at, GCS_LIVE_MIXED, pause->space[GCS_SPACE_HEAP].after));
+    if (!is_mixed && pause->kind != GCS_PAUSE_FULL) emit_live_point(deriver, deriver->candidate);
+    if (!is_mixed) deriver->candidate.bytes = NAN;
+    if (pause->kind == GCS_PAUSE_FULL || (pause->marks & FAILURES) || !(is_mixed || follows_marking)) return;
+    GcsLivePoint point = live_point(&pause->at, GCS_LIVE_MIXED, pause->space[GCS_SPACE_HEAP].after);
+    /* From JDK 11 on, the name tells that no mixed pause follows. */
+    if (pause->name && g_str_has_suffix(pause->name, "(Normal)"))
+        emit_live_point(deriver, point);
+    else if (!(point.bytes > deriver->candidate.bytes))
+        propose(deriver, point);
 }
 
 /* Where the log does not tell when a CMS sweep ends, the lowest use up to the next cycle shows what it left. */

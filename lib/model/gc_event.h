@@ -66,8 +66,8 @@ typedef struct {
     double first_gc_id, last_gc_id;
     double first_old_bytes, last_old_bytes; /* before the first pause and after the last */
     double longest_quiet_s;                 /* between two time stamps */
-    uint32_t opening_hash; /* of the first line: what tells a log with no pause again */
-    double line_count; /* that the JVM wrote */
+    uint32_t opening_hash;                  /* of the first line: what tells a log with no pause again */
+    double line_count;                      /* that the JVM wrote */
 } GcsRunInfo;
 
 typedef enum {
@@ -239,7 +239,7 @@ typedef struct {
 
 typedef enum {
     GCS_LIVE_FULL,  /* use after a full collection */
-    GCS_LIVE_MIXED, /* use after G1's last mixed pause of a cycle, or after a cycle that needed none */
+    GCS_LIVE_MIXED, /* lowest use after G1's marking, up to the last mixed pause of the cycle */
     GCS_LIVE_SWEEP, /* old use after a CMS sweep */
     GCS_LIVE_CYCLE, /* ZGC's Live figure, or use after a cycle of ZGC or Shenandoah */
     GCS_LIVE_SOURCE_COUNT

@@ -134,7 +134,8 @@ static const GcsGrammarRule rules[] = {
     Z_CYCLE("Garbage", GCS_CYCLE_WHOLE),
     Z_CYCLE("Major", GCS_CYCLE_WHOLE),
     Z_CYCLE("Minor", GCS_CYCLE_YOUNG),
-    Z_ROW("Live", read_z_live),
+    /* At the end of marking: later columns leave out what was promoted, which the old generation does not count yet. */
+    {"Live:", " +- +(\\d+M)", "  -  8M (9%)  4M (5%)  1M (1%)", read_z_live, 0, GCS_COLLECTOR_ZGC},
     Z_ROW("Reclaimed", read_z_reclaimed),
     Z_ROW("Promoted", read_z_promoted),
     Z_ROW("Capacity", read_z_capacity),

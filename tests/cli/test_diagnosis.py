@@ -21,6 +21,18 @@ def report_on_lines(folder, lines, *words):
     return gcsift_json("report", folder / "gc.log", *words)
 
 
+def stretched(name, factor):
+    """The lines of a log, with uptimes as if the application had been that much slower."""
+    return [re.sub(r"^\[[^]]*\]\[([\d.]+)s\]", lambda stamp: f"[{factor * float(stamp[1]):.3f}s]", line)
+            for line in lines_of(name)]
+
+
+def full_gcs(rows, cause="Allocation Failure"):
+    """A log of a heap of 1000 MB. A row is the uptime, and the megabytes before and after."""
+    return [f"[{time_s:.3f}s][info][gc] GC({i}) Pause Full ({cause}) {before}M->{after}M(1000M) 400.000ms\n"
+            for i, (time_s, before, after) in enumerate(rows)]
+
+
 def with_thresholds(folder, text, *words, **options):
     (folder / "ours.yaml").write_text(text)
     return gcsift_json(*words, "--thresholds", folder / "ours.yaml", **options)
@@ -67,7 +79,8 @@ def test_every_rule_has_a_log_that_fires_it_and_one_that_it_clears():
 
 def test_an_oversized_heap_is_noted_only_in_a_long_log(tmp_path):
     assert unjudged(report_on("idle-g1-17"))["heap-oversized"]["reason"] == "the log is too short"
-    report = with_thresholds(tmp_path, "heap-oversized: {duration: 2s}", "report", log_of("idle-g1-17"))
+    report = report_on_lines(tmp_path, stretched("idle-g1-17", 1000))
+    assert finding(report, "heap-oversized")["flags"] == ["-Xms256m", "-Xmx256m"]
     assert finding(report, "heap-oversized")["severity"] == "info" and faults(report) == []
 
 
@@ -98,13 +111,83 @@ def test_a_thin_log_says_what_it_cannot_tell_and_what_to_log(tmp_path):
     report = report_on_lines(tmp_path, thin)
     assert unjudged(report)["premature-promotion"]["logging"] == "-Xlog:gc*"
     note = finding(report, "log-detail-missing")
-    assert "premature-promotion" in note["summary"] and note["flags"][0].startswith("-Xlog:gc*,")
+    assert "premature promotion" in note["summary"] and note["flags"][0].startswith("-Xlog:gc*,")
 
 
 def test_use_after_young_collections_is_no_evidence_of_a_leak(tmp_path):
     lines = lines_of("leak-serial-11")
     report = report_on_lines(tmp_path, lines[:next(i for i, line in enumerate(lines) if "Pause Full" in line) - 2])
     assert "heap-leak" in unjudged(report) and "heap-leak" not in faults(report)
+
+
+def test_use_that_levels_off_clears_a_run_without_old_collections():
+    report = report_on("cache-no-full-17")
+    assert report["runs"][0]["metrics"]["live_set_bytes"] is None and "heap-leak" not in unjudged(report)
+
+
+def test_a_rise_of_two_points_is_told_beside_another_verdict(tmp_path):
+    report = report_on_lines(tmp_path, full_gcs([(1000, 900, 300), (2000, 900, 500)], "System.gc()"))
+    assert faults(report) == ["explicit-gc"] and "a leak is not ruled out" in report["verdict"]["summary"]
+    assert "rose from 300 MB to 500 MB" in unjudged(report)["heap-leak"]["reason"]
+
+
+@pytest.mark.parametrize("name, may_be_loading", [("loading-serial-17", True), ("leak-oom-serial-17", False)])
+def test_a_young_jvm_that_keeps_much_may_be_loading(name, may_be_loading):
+    assert ("loading its data" in report_on(name)["verdict"]["summary"]) == may_be_loading
+
+
+@pytest.mark.parametrize("step_s, rule", [(500, "heap-leak"), (5, "heap-too-small")])
+def test_a_slow_climb_into_long_thrashing_is_a_leak(tmp_path, step_s, rule):
+    climb = [(1000 + step_s * i, 999, after) for i, after in enumerate([100, 600, 700, 780, 850, 910, 960, 980])]
+    stuck = [(climb[-1][0] + 1 + i, 999, 980) for i in range(2000)]
+    assert report_on_lines(tmp_path, full_gcs(climb + stuck))["verdict"]["rule"] == rule
+
+
+@pytest.mark.parametrize("after, thrashes", [(200, False), (950, True)])
+def test_full_gcs_in_a_heap_with_room_are_no_thrashing(tmp_path, after, thrashes):
+    report = report_on_lines(tmp_path, full_gcs([(1000 + i / 2, after + 20, after) for i in range(8)]))
+    assert ("gc-thrashing" in faults(report)) == thrashes
+
+
+def test_one_call_of_system_gc_does_not_explain_many_long_pauses(tmp_path):
+    log = write_serial_log(tmp_path / "gc.log", 100, ms=lambda _: 600)
+    call = "[104.000s][info][gc] GC(100) Pause Full (System.gc()) 70M->5M(247M) 3000.000ms\n"
+    found = finding(report_on_lines(tmp_path, [log.read_text(), call]), "long-pause")
+    assert found["symptom_of"] != "explicit-gc" and "young generation" in found["next_step"]
+
+
+def test_a_busy_machine_does_not_hide_a_small_heap(tmp_path):
+    def starve(line):
+        line = re.sub(r"User=\S+ Sys=\S+ Real=\S+", "User=0.02s Sys=0.00s Real=0.40s", line)
+        return re.sub(r"(Pause .*\) )[\d.]+ms$", r"\g<1>400.000ms", line)
+    report = report_on_lines(tmp_path, map(starve, stretched("tight-serial-17", 30)))
+    assert report["verdict"]["rule"] == "heap-too-small" and "Also found: a lack of CPU" in report["verdict"]["summary"]
+
+
+def test_the_live_set_of_generational_zgc_counts_what_is_being_promoted(tmp_path):
+    lines = ["GC(0) Major Collection (Warmup)", "GC(0) Y: Pause Mark Start (Major) 0.016ms",
+             "GC(0) Y:      Live:   -   21M (9%)   9M (4%)   1M (1%)",
+             "GC(0) O:      Live:   -   12M (5%)  12M (5%)  12M (5%)",
+             "GC(0) Major Collection (Warmup) 78M(30%)->64M(25%) 0.124s"]
+    report = report_on_lines(tmp_path, [f"[5.000s] {line}\n" for line in lines])
+    assert report["runs"][0]["metrics"]["live_set_bytes"] == 33 * M
+
+
+def g1_cycles(*cycles):
+    """A log of a heap of 1000 MB. A cycle is what its pauses after marking leave, in megabytes."""
+    pauses = []
+    for first, *mixed in cycles:
+        pauses += [("Cleanup", 990), ("Young (Prepare Mixed)", first), *(("Young (Mixed)", after) for after in mixed),
+                   ("Young (Normal)", 900)]
+    return [f"[{1000 + i}.000s][info][gc] GC({i}) Pause {name} 990M->{after}M(1000M) 1.000ms\n"
+            for i, (name, after) in enumerate(pauses)]
+
+
+@pytest.mark.parametrize("cycles, live", [([(500, 400, 300)], 300), ([(200, 500, 800)], 200),
+                                          ([(900, after) for after in (300, 300, 300, 300, 300, 310, 320, 330)], 330),
+                                          ([(900, after) for after in (300, 300, 300, 300, 300, 310, 300, 330)], 300)])
+def test_the_live_set_of_g1_is_the_lowest_use_unless_it_keeps_rising(tmp_path, cycles, live):
+    assert report_on_lines(tmp_path, g1_cycles(*cycles))["runs"][0]["metrics"]["live_set_bytes"] == live * M
 
 
 def test_a_log_without_collections_vouches_for_nothing(tmp_path):

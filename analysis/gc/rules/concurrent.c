@@ -45,6 +45,7 @@ static GcsRuleOutcome judge_stalls(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_allocation_stall = {
     .id = "allocation-stall",
+    .topic = "allocation stalls",
     .title = "Threads wait for ZGC to free memory",
     .meaning = "The application allocates faster than ZGC frees. A thread that waits is as stopped as in a pause, but "
                "no pause figure shows it.",
@@ -81,6 +82,7 @@ static GcsRuleOutcome judge_degenerated(const GcsCase *of, GcsFinding *finding) 
 
 const GcsRule gcs_rule_degenerated_gc = {
     .id = "degenerated-gc",
+    .topic = "degenerated cycles",
     .title = "Shenandoah cannot keep up with allocation",
     .meaning = "The heap filled up during a concurrent cycle, so the rest of the cycle ran as a pause.",
     .judged = "By any degenerated pause. It is critical when one is upgraded to a full GC.",

@@ -74,6 +74,7 @@ static GcsRuleOutcome judge_out_of_memory(const GcsCase *of, GcsFinding *finding
 
 const GcsRule gcs_rule_out_of_memory = {
     .id = "out-of-memory",
+    .topic = "running out of memory",
     .title = "The JVM ran out of memory, or was about to",
     .meaning = "An allocation could not be met even after a full collection. Most collectors do not log the error, so "
                "it often has to be inferred.",
@@ -105,13 +106,20 @@ static void tally_dense(const GcsCase *of, const GPtrArray *futile, GcsTally *de
     }
 }
 
+/* A heap that is still growing frees little too, but then expands. */
+static bool leaves_little_room(const GcsCase *of, const GcsPause *pause, double old_bytes) {
+    return pause->space[GCS_SPACE_HEAP].after > of->ceiling_bytes / 2 ||
+           pause->space[GCS_SPACE_OLD].after > 0.85 * old_bytes;
+}
+
 static GcsRuleOutcome judge_thrashing(const GcsCase *of, GcsFinding *finding) {
     g_autoptr(GPtrArray) futile = g_ptr_array_new();
-    double least_freed = gcs_limit(of, "freed"), forced = 0;
+    double least_freed = gcs_limit(of, "freed"), old_bytes = gcs_peak_capacity(of, GCS_SPACE_OLD), forced = 0;
     for (const GcsPause *pause = of->first; pause < of->end; pause++) {
         if (!gcs_is_forced_full(pause)) continue;
         forced++;
-        if (gcs_freed_percent(of, pause) < least_freed) g_ptr_array_add(futile, (void *)pause);
+        if (gcs_freed_percent(of, pause) < least_freed && leaves_little_room(of, pause, old_bytes))
+            g_ptr_array_add(futile, (void *)pause);
     }
     if (forced >= gcs_limit(of, "count") && isnan(of->ceiling_bytes))
         return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);
@@ -132,11 +140,13 @@ static GcsRuleOutcome judge_thrashing(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_gc_thrashing = {
     .id = "gc-thrashing",
+    .topic = "back-to-back full GCs",
     .title = "The JVM does little but full GCs",
     .meaning = "Full collections follow each other and free almost nothing, so the application all but stands still.",
     .judged = "Forced full GCs that each free little take most of some window. In a short log the window is a tenth "
               "of the log.",
-    .look_alikes = "One long pause, and collections that System.gc() or a tool asked for.",
+    .look_alikes =
+        "One long pause, a heap that is still growing, and collections that System.gc() or a tool asked for.",
     .advice = "Take a heap dump, then restart. The cause is a leak or a heap that is too small.",
     .thresholds = GCS_THRESHOLDS({"window", GCS_VALUE_SECONDS, 60, "length of the window"},
                                  {"paused", GCS_VALUE_PERCENT, 50, "share of it in such full GCs"},

@@ -44,6 +44,7 @@ static GcsRuleOutcome judge_concurrent_mode(const GcsCase *of, GcsFinding *findi
 
 const GcsRule gcs_rule_concurrent_mode_failure = {
     .id = "concurrent-mode-failure",
+    .topic = "concurrent mode failures",
     .title = "CMS does not finish its cycles in time",
     .meaning = "The old generation filled up before the concurrent cycle had freed it, so one thread collected the "
                "whole heap with the application stopped.",
@@ -83,6 +84,7 @@ static GcsRuleOutcome judge_promotion(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_promotion_failure = {
     .id = "promotion-failure",
+    .topic = "failed promotions",
     .title = "Survivors do not fit into the old generation",
     .meaning = "A young collection could not move its survivors, and had to be followed by a full one.",
     .judged = "By any pause that is marked as a failed promotion.",
@@ -136,6 +138,7 @@ static GcsRuleOutcome judge_late_marking(const GcsCase *of, GcsFinding *finding)
 
 const GcsRule gcs_rule_marking_too_late = {
     .id = "marking-too-late",
+    .topic = "late marking",
     .title = "G1 starts marking too late",
     .meaning = "There was garbage in the old regions, but the heap filled up before marking could find it.",
     .judged = "By marking cycles that a forced full GC aborts, where that GC then frees much.",
@@ -173,6 +176,7 @@ static GcsRuleOutcome judge_evacuation(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_evacuation_failure = {
     .id = "evacuation-failure",
+    .topic = "evacuation failures",
     .title = "G1 runs out of free regions while it copies",
     .meaning = "Objects that cannot be copied stay where they are, which makes the pause long and often ends in a "
                "full GC.",
@@ -207,6 +211,7 @@ static GcsRuleOutcome judge_full(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_full_gc = {
     .id = "full-gc",
+    .topic = "full GCs",
     .title = "A concurrent collector falls back on full GCs",
     .meaning = "G1, CMS and Shenandoah are meant never to stop the application for the whole heap. On JDK 8, G1 does "
                "so with one thread.",

@@ -44,10 +44,21 @@ static GcsRuleOutcome judge_without_points(const GcsCase *of, GcsFinding *findin
         count++;
     }
     if (count >= gcs_limit(of, "points") && last - lowest < least_growth) return GCS_RULE_CLEAR;
+    if (gcs_use_has_settled(of->run, fmin(least_growth, (last - lowest) / 4))) return GCS_RULE_CLEAR;
     if (!gcs_run_has(of->run, GCS_NEED_HEAP_SIZES)) return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);
     const char *reason =
         of->run->live_point_count ? "the log has too few collections of the old generation" : NO_LIVE_SET;
+    const GcsLivePoint *points = of->run->live_points;
+    double live = of->run->live_point_count ? points[of->run->live_point_count - 1].bytes : NAN;
+    if (of->run->live_point_count > 1 && gcs_is_after_warm_up(of, &points->at) &&
+        live - points->bytes >= least_growth) {
+        finding->is_suspected = true;
+        g_autofree char *rise = g_strdup_printf("the live set rose from %s to %s, but %s to tell whether that goes on",
+                                                BYTES(points->bytes), BYTES(live), reason);
+        return gcs_cannot_tell(finding, rise);
+    }
     if (!(last - lowest >= least_growth)) return gcs_cannot_tell(finding, reason);
+    finding->is_suspected = !(live - lowest < least_growth);
     g_autofree char *doubt = g_strdup_printf(
         "the use after collections rose from %s to %s, which may be garbage, but %s ('jcmd PID GC.run' forces one)",
         BYTES(lowest), BYTES(last), reason);
@@ -60,6 +71,26 @@ static void cite_live(GcsFinding *finding, const GcsEvent *at, double bytes) {
         gcs_cite(finding, at, "%s in use, of which about %s is live", BYTES(stated), BYTES(bytes));
     else
         gcs_cite(finding, at, "live set %s", BYTES(bytes));
+}
+
+/* A leak is a small share of what an application allocates. One that is loading its data keeps much of it. */
+static void advise_on_growth(const GcsCase *of, GcsFinding *finding, const GcsTrend *trend) {
+    static const double YOUNG_JVM_S = 600;
+    double kept = fmin(100, 100 * trend->growth_bytes / (trend->last.progress - trend->first.progress));
+    bool is_young = of->run->info.from_launch && of->run->end_s < YOUNG_JVM_S;
+    if (is_young && kept > 100 * GCS_LOADING_SHARE && isfinite(gcs_metric(of, GCS_METRIC_ALLOCATED_BYTES))) {
+        finding->doubt = "It may still be loading its data.";
+        gcs_say(finding, "The JVM was only %s old and kept %s of all that it allocated, so it may be loading its data.",
+                SECONDS(of->run->end_s), PERCENT(kept));
+        gcs_next(finding, "Try twice the heap: loading levels off, and a leak fills that too. For a leak, give a heap "
+                          "dump to 'gcsift report' with this log, to name the field.");
+        return;
+    }
+    gcs_next(finding, "Take a heap dump (jcmd PID GC.heap_dump FILE) and give it to 'gcsift report' with this log, to "
+                      "name the field. A larger heap only delays the failure.");
+    if (is_young)
+        gcs_next(finding, "But the JVM was only %s old: a cache that is still filling looks the same.",
+                 SECONDS(of->run->end_s));
 }
 
 static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const GcsTrend *trend) {
@@ -91,11 +122,7 @@ static GcsRuleOutcome report_leak(const GcsCase *of, GcsFinding *finding, const 
     cite_live(finding, trend->last.at, trend->last.bytes);
     gcs_widen(finding, of->run->end_s);
     finding->explains_nothing = gcs_metric(of, GCS_METRIC_LIVE_SET_PEAK_BYTES) < 0.55 * of->ceiling_bytes;
-    gcs_next(finding, "Take a heap dump (jcmd PID GC.heap_dump FILE) and give it to 'gcsift report' with this log, to "
-                      "name the field. A larger heap only delays the failure.");
-    if (of->run->info.from_launch && of->run->end_s < 600)
-        gcs_next(finding, "But the JVM was only %s old: if it was still loading its data, it may just need more heap.",
-                 SECONDS(of->run->end_s));
+    advise_on_growth(of, finding, trend);
     gcs_advise(of, finding, "-XX:+HeapDumpOnOutOfMemoryError");
     return GCS_RULE_FIRED;
 }
@@ -109,8 +136,10 @@ static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
         fmin(gcs_limit(of, "growth") / 100 * of->ceiling_bytes, fmax(start, gcs_limit(of, "doubled_growth")));
     GcsTrend trend =
         gcs_live_trend_of(of->run, (GcsLiveTrendLimits){(size_t)gcs_limit(of, "points"), least_growth,
+                                                        gcs_limit(of, "sparse_growth") / 100 * of->ceiling_bytes,
                                                         of->ceiling_bytes, gcs_peak_capacity(of, GCS_SPACE_OLD)});
     if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_points(of, finding, least_growth);
+    finding->is_suspected = trend.shape == GCS_TREND_NOISY;
     if (trend.shape == GCS_TREND_NOISY)
         return gcs_cannot_tell(finding,
                                "the live set rose, but its points scatter too much to tell whether that goes on");
@@ -119,18 +148,22 @@ static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_heap_leak = {
     .id = "heap-leak",
+    .topic = "a memory leak",
     .title = "The live set keeps growing, as in a memory leak",
     .meaning = "What stays reachable after the old generation is collected goes up and does not level off. Sooner or "
                "later the heap is full.",
-    .judged = "On the live set after the warm-up, against the bytes allocated so far. The lowest point of each stretch "
-              "counts, the slope is the median of all pairs, and the last third must still rise. With too few points "
-              "the rule clears a run only if even the use after young collections stays level.",
+    .judged =
+        "On the live set after the warm-up, against the bytes allocated so far. The lowest point of each stretch "
+        "counts, the slope is the median of all pairs, and the last third must still rise. If the first collection "
+        "of the old generation finds little garbage, the young collections before it count as points. With too few "
+        "points the rule clears a run only if even the use after young collections is level in the end.",
     .look_alikes = "A cache that fills and levels off, one step, waves, and the rising use after young collections "
                    "that every healthy JVM shows.",
     .advice = "Take a heap dump, or two some time apart, to find the field that holds the growth.",
     .thresholds = GCS_THRESHOLDS(
         {"points", GCS_VALUE_COUNT, 5, "points of the live set that a trend needs"},
         {"growth", GCS_VALUE_PERCENT, 10, "growth, as a share of the maximum heap"},
+        {"sparse_growth", GCS_VALUE_PERCENT, 20, "the same with fewer points"},
         {"doubled_growth", GCS_VALUE_BYTES, 64 << 20, "growth that is enough in any heap, if the live set has doubled"},
         {"critical_fill", GCS_VALUE_PERCENT, 70, "share of the heap that makes it critical"}),
     .is_fatal = true,
@@ -210,10 +243,13 @@ static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
     finding->is_episode = 2 * squeeze.count < squeeze.judged;
     bool is_old = squeeze.bytes <= heap_limit;
     double room = is_old ? old : of->ceiling_bytes;
-    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s%s fills %s of the %s of %s.",
+    g_autofree char *fills =
+        squeeze.bytes > 1.01 * room
+            ? g_strdup("is larger than")
+            : g_strdup_printf("fills %s of", PERCENT(fmin(100, round(1000 * squeeze.bytes / room) / 10)));
+    gcs_fire(finding, GCS_SEVERITY_WARNING, "%s live set of %s%s %s the %s of %s.",
              finding->is_episode ? "At its peaks, the" : "The", squeeze.is_rough ? "up to " : "", BYTES(squeeze.bytes),
-             PERCENT(fmin(100, round(1000 * squeeze.bytes / room) / 10)), is_old ? "old generation" : "heap",
-             BYTES(room));
+             fills, is_old ? "old generation" : "heap", BYTES(room));
     describe_pressure(of, finding, &forced);
     describe_surge(of, finding, &squeeze);
     cite_live(finding, &squeeze.first->at, squeeze.first->bytes);
@@ -235,6 +271,7 @@ static GcsRuleOutcome judge_too_small(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_heap_too_small = {
     .id = "heap-too-small",
+    .topic = "too small a heap",
     .title = "The heap is too small for the live set",
     .meaning = "The data that the application keeps leaves the collector too little room, so it runs often and frees "
                "little.",
@@ -285,6 +322,7 @@ static GcsRuleOutcome judge_oversized(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_heap_oversized = {
     .id = "heap-oversized",
+    .topic = "an oversized heap",
     .title = "The heap is much larger than the application needs",
     .meaning = "Memory could be given back at little cost. This is only ever a note.",
     .judged = "In a long log of a large heap, the peak live set is a small share and pauses take little time.",

@@ -30,10 +30,10 @@ static GcsRuleOutcome judge_detail(const GcsCase *of, GcsFinding *finding) {
     for (guint i = 0; i < of->diagnosis->outcomes->len; i++) {
         const GcsFinding *other = of->diagnosis->outcomes->pdata[i];
         if (other->outcome == GCS_RULE_CANNOT_TELL && is_usual(of, other->logging))
-            g_string_append_printf(rules, "%s%s", rules->len ? ", " : "", other->rule->id);
+            g_string_append_printf(rules, "%s%s", rules->len ? ", " : "", other->rule->topic);
     }
 
-    if (rules->len) gcs_say(finding, "The log lacks the detail to judge %s.", rules->str);
+    if (rules->len) gcs_say(finding, "The log lacks the detail to look for %s.", rules->str);
     describe_holes(of, finding);
     if (!finding->summary) return GCS_RULE_CLEAR;
     finding->severity = GCS_SEVERITY_INFO;
@@ -47,6 +47,7 @@ static GcsRuleOutcome judge_detail(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_log_detail_missing = {
     .id = "log-detail-missing",
+    .topic = "missing log detail",
     .title = "The log leaves things out",
     .meaning = "Some rules cannot run, or parts of the log are missing. This is only ever a note.",
     .judged = "By the rules that cannot tell for lack of usual logging flags, and by gaps, dropped messages and lines "

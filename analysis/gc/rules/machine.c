@@ -42,6 +42,7 @@ static GcsRuleOutcome judge_starvation(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_cpu_starvation = {
     .id = "cpu-starvation",
+    .topic = "a lack of CPU",
     .title = "Pauses are long because the JVM gets no CPU",
     .meaning = "A pause lasts much longer than the CPU time that it uses, so its threads were waiting: for a CPU "
                "quota, a busy host, swap or a disk.",
@@ -86,6 +87,7 @@ static GcsRuleOutcome judge_sys_time(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_high_sys_time = {
     .id = "high-sys-time",
+    .topic = "time in the kernel",
     .title = "Pauses spend their time in the kernel",
     .meaning = "The collector waits for the operating system: for fresh pages, swapped ones or huge ones.",
     .judged = "By pauses with more system time than user time. Those of the warm-up are a note.",
@@ -137,6 +139,7 @@ static GcsRuleOutcome judge_time_to_safepoint(const GcsCase *of, GcsFinding *fin
 
 const GcsRule gcs_rule_time_to_safepoint = {
     .id = "time-to-safepoint",
+    .topic = "threads that are slow to stop",
     .title = "Threads are slow to stop",
     .meaning = "A pause begins only when every thread has stopped. While one is late, all the others already wait.",
     .judged = "By the time that reaching a safepoint took: very long once, or long in a share of all safepoints.",
@@ -208,6 +211,7 @@ static GcsRuleOutcome judge_other_safepoints(const GcsCase *of, GcsFinding *find
 
 const GcsRule gcs_rule_non_gc_safepoints = {
     .id = "non-gc-safepoints",
+    .topic = "stops outside GC",
     .title = "The JVM stops for things other than GC",
     .meaning =
         "Thread dumps, deoptimization, class redefinition and the revoking of biased locks stop all threads too.",

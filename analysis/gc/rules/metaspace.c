@@ -80,6 +80,7 @@ static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_metaspace_leak = {
     .id = "metaspace-leak",
+    .topic = "a leak of classes",
     .title = "Classes keep piling up",
     .meaning = "Classes are loaded and never unloaded, most often because old class loaders stay reachable.",
     .judged = "On the use of Metaspace or PermGen after collections that unload classes, by the same test of a trend "
@@ -162,6 +163,7 @@ static GcsRuleOutcome judge_gc(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_metaspace_gc = {
     .id = "metaspace-gc",
+    .topic = "collections for Metaspace",
     .title = "Loading classes sets off collections",
     .meaning = "Each time Metaspace passes its current mark, the JVM collects the whole heap to unload classes.",
     .judged = "By full GCs or concurrent cycles with the cause Metadata GC Threshold. Those of the start-up are a "

@@ -98,6 +98,7 @@ static GcsRuleOutcome judge_references(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_reference_processing = {
     .id = "reference-processing",
+    .topic = "slow reference processing",
     .title = "Weak, soft or final references lengthen the pauses",
     .meaning = "The collector has to look at each such reference, and older JDKs do that with one thread.",
     .judged = "By pauses in which reference processing takes a large share and a noticeable time. It is a note while "
@@ -167,10 +168,13 @@ static GcsRuleOutcome judge_long_pause(const GcsCase *of, GcsFinding *finding) {
     bool is_concurrent = gcs_collector_is_concurrent(of->collector);
     double goal_ms = gcs_limit(of, is_concurrent ? "concurrent_goal" : "goal"), ms[REASON_COUNT] = {0};
     GcsTally above = {0};
+    const GcsPause *longest[REASON_COUNT] = {0};
     for (const GcsPause *pause = of->first; pause < of->end; pause++) {
         if (!(pause->duration_ms > goal_ms)) continue;
         gcs_tally_add(&above, pause);
-        ms[reason_for(pause)] += pause->duration_ms;
+        Reason reason = reason_for(pause);
+        ms[reason] += pause->duration_ms;
+        if (!longest[reason] || pause->duration_ms > longest[reason]->duration_ms) longest[reason] = pause;
     }
     if (!above.longest) return GCS_RULE_CLEAR;
     double longest_ms = above.longest->duration_ms;
@@ -186,13 +190,22 @@ static GcsRuleOutcome judge_long_pause(const GcsCase *of, GcsFinding *finding) {
     if (phase) gcs_say(finding, "Its largest phase is %s, with %s.", phase->name, MS(phase->duration_ms));
     gcs_cite_tally(finding, &above);
     gcs_figure(finding, "phase", gcs_text(phase ? phase->name : NULL));
-    finding->suspects = SUSPECTS[reason_for(above.longest)];
-    advise_shorter(of, finding, above.longest, goal_ms);
+    /* One pause of another kind must not hide the many. */
+    Reason reason = reason_for(above.longest), usual = costliest_of(ms);
+    if (ms[usual] > 2 * ms[reason]) reason = usual;
+    const GcsPause *typical = longest[reason] ? longest[reason] : above.longest;
+    if (typical != above.longest) {
+        gcs_say(finding, "Most of that time is in pauses of another kind, of up to %s.", MS(typical->duration_ms));
+        gcs_cite_pause(finding, typical);
+    }
+    finding->suspects = SUSPECTS[reason];
+    advise_shorter(of, finding, typical, goal_ms);
     return GCS_RULE_FIRED;
 }
 
 const GcsRule gcs_rule_long_pause = {
     .id = "long-pause",
+    .topic = "long pauses",
     .title = "Pauses are too long",
     .meaning = "The application stood still for longer than most services can hide.",
     .judged = "By any pause above the goal. It is a note when only a heap dump took that long, and under ZGC and "
@@ -249,6 +262,9 @@ static GcsRuleOutcome judge_overhead(const GcsCase *of, GcsFinding *finding) {
         ms[reason_for(pause)] += pause->duration_ms;
     Reason reason = costliest_of(ms);
     finding->suspects = SUSPECTS[reason == BY_ROUTINE ? BY_FORCE : reason];
+    /* A busy machine lengthens the pauses, but it is the heap that makes them many. */
+    if (reason == BY_STARVATION || reason == BY_KERNEL)
+        finding->suspects = "heap-leak heap-too-small gc-thrashing premature-promotion cpu-starvation high-sys-time";
     gcs_cite_tally(finding, &all);
     gcs_figure(finding, "paused_percent", gcs_percent(share));
     gcs_figure(finding, "worst_minute_paused_percent", gcs_percent(minute.paused_percent));
@@ -258,6 +274,7 @@ static GcsRuleOutcome judge_overhead(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_gc_overhead = {
     .id = "gc-overhead",
+    .topic = "too much time in GC",
     .title = "Too much time goes to GC",
     .meaning = "The pauses add up to a share of the time that shows in throughput and latency.",
     .judged = "By the share of the time after the warm-up that is spent in pauses, overall and in the worst minute.",

@@ -42,6 +42,7 @@ static GcsRuleOutcome judge_resizing(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_heap_resizing = {
     .id = "heap-resizing",
+    .topic = "a heap that keeps resizing",
     .title = "The heap keeps growing and shrinking",
     .meaning = "The JVM gives memory back and soon needs it again, which costs extra collections and page faults.",
     .judged = "By large changes of the committed size after the warm-up, at least two in each direction. It is a note "
@@ -86,6 +87,7 @@ static GcsRuleOutcome judge_serial(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_serial_by_accident = {
     .id = "serial-by-accident",
+    .topic = "an unintended Serial collector",
     .title = "The JVM may have fallen back on the Serial collector",
     .meaning =
         "With one CPU or under about 2 GB of memory, as in many containers, the JVM picks Serial without saying so.",
@@ -126,6 +128,7 @@ static GcsRuleOutcome judge_oops(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_compressed_oops_lost = {
     .id = "compressed-oops-lost",
+    .topic = "lost compressed pointers",
     .title = "The heap has lost compressed references",
     .meaning =
         "From 32 GB on, every reference doubles in size, so a heap just above that holds less than one just below.",
@@ -176,6 +179,7 @@ static GcsRuleOutcome judge_conflict(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_flag_conflict = {
     .id = "flag-conflict",
+    .topic = "conflicting flags",
     .title = "Flags work against each other or the machine",
     .meaning = "A setting defeats the collector, exceeds the memory, or stops this JDK from starting.",
     .judged = "On the flags in the log or given with --flags: G1 with -Xmn or NewRatio, a maximum heap above the "
@@ -208,6 +212,7 @@ static GcsRuleOutcome judge_optimizations(const GcsCase *of, GcsFinding *finding
 
 const GcsRule gcs_rule_optimization_disabled = {
     .id = "optimization-disabled",
+    .topic = "disabled optimizations",
     .title = "Flags switch off cheap allocation",
     .meaning = "TLABs, escape analysis, scalar replacement and lock elision are on by default, and make allocation "
                "cheaper or avoid it.",

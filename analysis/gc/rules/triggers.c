@@ -88,6 +88,7 @@ static GcsRuleOutcome judge_explicit(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_explicit_gc = {
     .id = "explicit-gc",
+    .topic = "calls of System.gc()",
     .title = "System.gc() forces collections",
     .meaning = "The application, a library or RMI asks for full collections that the heap does not need. On JDK 8, "
                "jcmd GC.run reads the same.",
@@ -114,6 +115,7 @@ static GcsRuleOutcome judge_inspection(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_inspection_gc = {
     .id = "inspection-gc",
+    .topic = "full GCs for monitoring",
     .title = "Monitoring forces full GCs",
     .meaning = "Histograms of live objects, heap dumps and jcmd GC.run each stop the JVM for a full collection.",
     .judged = "By full pauses with the cause Heap Inspection, Heap Dump or Diagnostic Command.",
@@ -171,6 +173,7 @@ static GcsRuleOutcome judge_humongous(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_humongous_allocation = {
     .id = "humongous-allocation",
+    .topic = "humongous objects",
     .title = "Very large objects strain G1",
     .meaning = "An object of half a region or more takes whole regions in a row, outside the young generation. Many "
                "of them start marking cycles early and break up the free space.",
@@ -214,6 +217,7 @@ static GcsRuleOutcome judge_gclocker(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_gclocker = {
     .id = "gclocker",
+    .topic = "waits for native code",
     .title = "Native code holds up collections",
     .meaning =
         "While a thread is in a JNI critical section no collection can start, and threads that need memory wait.",

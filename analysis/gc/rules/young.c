@@ -79,6 +79,7 @@ static GcsRuleOutcome judge_premature(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_premature_promotion = {
     .id = "premature-promotion",
+    .topic = "premature promotion",
     .title = "Short-lived objects reach the old generation",
     .meaning = "Objects are promoted shortly before they die, so the costly collections of the old generation come "
                "more often than they need to.",
@@ -148,6 +149,7 @@ static GcsRuleOutcome judge_overflow(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_survivor_overflow = {
     .id = "survivor-overflow",
+    .topic = "survivor overflow",
     .title = "The survivor spaces overflow",
     .meaning = "More survives a young collection than the survivor space holds, so the rest is promoted whatever its "
                "age.",
@@ -195,6 +197,7 @@ static GcsRuleOutcome judge_tlab(const GcsCase *of, GcsFinding *finding) {
 
 const GcsRule gcs_rule_tlab_waste = {
     .id = "tlab-waste",
+    .topic = "wasted allocation buffers",
     .title = "Allocation buffers waste much of eden",
     .meaning =
         "Each thread allocates from a buffer of its own, a TLAB. What threads leave unused in theirs makes young "
