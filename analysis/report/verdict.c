@@ -59,6 +59,10 @@ static void describe_fault(GString *text, const GcsVerdictBasis *basis, const Gc
 /* Gives false when the log has too little to vouch for anything. */
 static bool describe_calm(GString *text, const GcsVerdictBasis *basis) {
     const GcsRun *run = basis->run;
+    if (!run->pause_count && run->unread_line_count) {
+        g_string_append(text, "No pause could be read: the log has GC lines that were not understood.");
+        return false;
+    }
     if (!run->pause_count && !run->cycle_count) {
         g_string_append(text, run->is_narrowed ? "There is no collection in this part of the log."
                                                : "The log has no collection to judge.");

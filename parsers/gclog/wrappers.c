@@ -62,6 +62,18 @@ static bool unwrap_json(GcsUnwrapper *unwrapper, GcsLogLine *line) {
     return !text || !is_stdout || join(unwrapper, line, is_partial);
 }
 
+/* A log service's export as CSV quotes a message that holds commas. It must be the last column. */
+static void unwrap_csv(GcsUnwrapper *unwrapper, GcsLogLine *line) {
+    if (line->length < 2 || line->text[line->length - 1] != '"') return;
+    const char *end = line->text + line->length - 1, *start = end;
+    while (start > line->text && (start[-1] != '"' || (start - line->text > 2 && start[-2] == '"')))
+        start -= start[-1] == '"' ? 2 : 1;
+    if (start == line->text || (start - 1 > line->text && start[-2] != ',')) return;
+    g_autofree char *field = g_strndup(start, (size_t)(end - start));
+    g_string_replace(g_string_assign(unwrapper->whole, field), "\"\"", "\"", 0);
+    give(line, unwrapper->whole);
+}
+
 /* Most lines of a bare log are told at a glance: they start with a decorator, a blank, an uptime or "GC(". */
 static bool is_bare(GcsUnwrapper *unwrapper, const char *text) {
     if (*text == '[') return text[1] != 'p';
@@ -77,7 +89,10 @@ bool gcs_unwrap(GcsUnwrapper *unwrapper, GcsLogLine *line) {
     for (int i = 0; i < MAX_PREFIXES && !is_bare(unwrapper, line->text); i++) {
         if (!unwrapper->whole) unwrapper->whole = g_string_new(NULL), unwrapper->parts = g_string_new(NULL);
         if (g_str_has_prefix(line->text, "{\"")) return unwrap_json(unwrapper, line);
-        if (!gcs_grammar_match(&gcs_prefix_grammar, line->text, line->length, &match)) break;
+        if (!gcs_grammar_match(&gcs_prefix_grammar, line->text, line->length, &match)) {
+            unwrap_csv(unwrapper, line);
+            break;
+        }
         const char *date = gcs_match_start(&match, DATE_GROUP), *speaker = gcs_match_start(&match, SPEAKER_GROUP);
         if (date) gcs_scan_date(date, &unwrapper->dates, &line->epoch_ms);
         for (size_t k = 0; k < gcs_match_length(&match, SPEAKER_GROUP); k++)

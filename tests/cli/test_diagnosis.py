@@ -190,6 +190,25 @@ def test_the_live_set_of_g1_is_the_lowest_use_unless_it_keeps_rising(tmp_path, c
     assert report_on_lines(tmp_path, g1_cycles(*cycles))["runs"][0]["metrics"]["live_set_bytes"] == live * M
 
 
+@pytest.mark.parametrize("gain, is_cleared", [(0, True), (20, False)])
+def test_minor_collections_of_zgc_bound_the_live_set(tmp_path, gain, is_cleared):
+    lines = [f"[{1000 + i}.000s][info][gc] GC({i}) {line}\n" for i in range(10) for line in (
+        "Minor Collection (Timer)", "Max Capacity: 1000M(100%)",
+        f"Minor Collection (Timer) 500M(50%)->{100 + gain * i}M(10%) 0.010s")]
+    assert ("heap-leak" not in unjudged(report_on_lines(tmp_path, lines))) == is_cleared
+
+
+def test_a_log_that_was_filtered_for_full_gcs_says_so(tmp_path):
+    lines = [f"{1000 * i}.000: [Full GC [PSYoungGen: 10K->0K(100K)] [ParOldGen: 990K->300K(1000K)] "
+             "1000K->300K(1100K), 0.1 secs]\n" for i in range(1, 9)]
+    assert "filtered out" in finding(report_on_lines(tmp_path, lines), "log-detail-missing")["summary"]
+
+
+def test_pauses_that_cannot_be_read_are_not_called_absent(tmp_path):
+    verdict = report_on_lines(tmp_path, [line.replace("ms\n", "ms;\n") for line in lines_of("roomy-serial-17")])["verdict"]
+    assert verdict["status"] == "unknown" and "not understood" in verdict["summary"]
+
+
 def test_a_log_without_collections_vouches_for_nothing(tmp_path):
     assert gcsift_json("report", write_serial_log(tmp_path / "gc.log", 0))["verdict"]["status"] == "unknown"
 

@@ -55,6 +55,7 @@ FORMS = {
     "syslog": prefixed("Jan  5 10:00:00 node-1 java[812]: "),
     "journal": prefixed("2026-01-05T10:00:00+0100 node-1 java[812]: "),
     "service wrapper": prefixed("INFO   | jvm 1    | 2026/01/05 10:00:00 | "),
+    "csv": each_line(lambda line: '{},"{}"\n'.format(DATE, line.replace('"', '""'))),
     "application": each_line(lambda line: f"{line}\n12:00:01.250 [GC worker] INFO took 0.5 secs, 8K->2K [ok]\n"
                              if line.endswith(("] ", "ms")) else line + "\n"),
     "copytruncate": lambda text: bytes(300_000) + text.encode(),

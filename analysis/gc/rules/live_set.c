@@ -43,6 +43,12 @@ static GcsRuleOutcome judge_without_points(const GcsCase *of, GcsFinding *findin
         lowest = fmin(lowest, last = after);
         count++;
     }
+    for (size_t i = 0; i < of->run->cycle_count && of->collector == GCS_COLLECTOR_ZGC; i++) {
+        const GcsCycle *cycle = &of->run->cycles[i];
+        if (isnan(cycle->heap.after) || !gcs_is_after_warm_up(of, &cycle->at)) continue;
+        lowest = fmin(lowest, last = cycle->heap.after);
+        count++;
+    }
     if (count >= gcs_limit(of, "points") && last - lowest < least_growth) return GCS_RULE_CLEAR;
     if (gcs_use_has_settled(of->run, fmin(least_growth, (last - lowest) / 4))) return GCS_RULE_CLEAR;
     if (!gcs_run_has(of->run, GCS_NEED_HEAP_SIZES)) return gcs_lacks(of, finding, GCS_NEED_HEAP_SIZES);

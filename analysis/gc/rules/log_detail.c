@@ -7,11 +7,27 @@ static bool is_usual(const GcsCase *of, const char *logging) {
            !g_str_equal(logging, gcs_need_flags(GCS_NEED_REFERENCES, of->run));
 }
 
+/* Only young collections fill an old generation by several edens at a time, so a log without them went through grep. */
+static bool lacks_young_collections(const GcsCase *of) {
+    double jumps = 0;
+    for (const GcsPause *pause = of->first; pause < of->end; pause++) {
+        if (pause->kind != GCS_PAUSE_FULL) return false;
+        jumps += pause > of->first && pause->space[GCS_SPACE_OLD].before - pause[-1].space[GCS_SPACE_OLD].after >
+                                          2 * pause->space[GCS_SPACE_YOUNG].capacity;
+    }
+    return jumps >= 3 && 2 * jumps > (double)of->run->pause_count;
+}
+
 static void describe_holes(const GcsCase *of, GcsFinding *finding) {
     const GcsRun *run = of->run;
     if (run->gap_count) {
         gcs_say(finding, "The log has %s, which no rate or trend spans.", COUNTED(run->gap_count, "gap"));
         gcs_cite(finding, &run->gaps[0].at, "the log resumes here");
+    }
+    if (of->collector != GCS_COLLECTOR_G1 && lacks_young_collections(of)) {
+        gcs_say(finding,
+                "The young collections seem to be filtered out, so pause time and allocation are understated.");
+        gcs_cite_pause(finding, of->first + 1);
     }
     if (run->unread_line_count) {
         gcs_say(finding, "%s could not be read: see the view unread_lines.",

@@ -49,24 +49,48 @@ static GcsRuleOutcome judge_without_trend(const GcsCase *of, GcsFinding *finding
     return gcs_cannot_tell(finding, "the log has too few collections that unload classes");
 }
 
+/* The first collection of last resort for classes, which shows that their room has reached its limit; or NULL. */
+static const GcsEvent *find_limit(const GcsCase *of) {
+    for (size_t i = 0; i < of->run->cycle_count; i++)
+        if (of->run->cycles[i].cause_id == GCS_CAUSE_LAST_DITCH) return &of->run->cycles[i].at;
+    const GcsPause *first = gcs_tally_caused(of, of->first, GCS_CAUSE_LAST_DITCH).first;
+    return first ? &first->at : NULL;
+}
+
+/* Each collection raises the mark for the next, so a low limit is reached after few. None may free much, and the climb
+ * must take more of the run than a start-up does. */
+static void follow_climb_to_limit(const GcsCase *of, const GcsSample *samples, size_t count, double least_growth,
+                                  GcsTrend *trend) {
+    enum { FEWEST = 3 };
+    for (size_t i = 1; i < count; i++)
+        if (samples[i].bytes < fmax(samples[0].bytes, 0.6 * samples[i - 1].bytes)) return;
+    const GcsSample *first = samples, *last = samples + count - 1;
+    double growth = last->bytes - first->bytes, span_s = last->at->time_s - first->at->time_s;
+    if (count < FEWEST || growth < least_growth || !(span_s > 0) ||
+        last->at->time_s - of->run->start_s < 0.3 * of->run->covered_s)
+        return;
+    *trend = (GcsTrend){GCS_TREND_RISING, *first, samples[count / 2], *last, count, growth, growth / span_s};
+}
+
 static GcsRuleOutcome judge_leak(const GcsCase *of, GcsFinding *finding) {
     g_autoptr(GArray) samples = sample_after_unloading(of);
     const GcsSample *all = (const GcsSample *)(void *)samples->data;
     if (!samples->len) return judge_without_trend(of, finding);
-    GcsTally last_ditch = gcs_tally_caused(of, of->first, GCS_CAUSE_LAST_DITCH);
+    const GcsEvent *limit = find_limit(of);
     double least_growth = gcs_limit(of, "growth") / 100 * all[0].bytes;
     size_t count = samples->len;
     /* At its limit it can rise no further, so only the way there is judged. */
-    while (last_ditch.count && count > 1 && all[count - 2].bytes > 0.9 * all[samples->len - 1].bytes) count--;
-    if (!last_ditch.count) least_growth = fmax(least_growth, gcs_limit(of, "growth_bytes"));
+    while (limit && count > 1 && all[count - 2].bytes > 0.9 * all[samples->len - 1].bytes) count--;
+    if (!limit) least_growth = fmax(least_growth, gcs_limit(of, "growth_bytes"));
     GcsTrend trend = gcs_trend_of(all, count, (size_t)gcs_limit(of, "points"), least_growth);
+    if (limit && trend.shape != GCS_TREND_RISING) follow_climb_to_limit(of, all, count, least_growth, &trend);
     if (trend.shape == GCS_TREND_TOO_FEW) return judge_without_trend(of, finding);
-    if (trend.shape != GCS_TREND_RISING || (!last_ditch.count && has_stopped(of, &trend))) return GCS_RULE_CLEAR;
-    gcs_fire(finding, gcs_critical_if(last_ditch.count > 0), "%s grew from %s to %s over %s that unload classes.",
+    if (trend.shape != GCS_TREND_RISING || (!limit && has_stopped(of, &trend))) return GCS_RULE_CLEAR;
+    gcs_fire(finding, gcs_critical_if(limit != NULL), "%s grew from %s to %s over %s that unload classes.",
              space_name(of), BYTES(trend.first.bytes), BYTES(trend.last.bytes), COUNTED(trend.count, "collection"));
-    if (last_ditch.first) {
+    if (limit) {
         gcs_say(finding, "It has reached its limit.");
-        gcs_cite_pause(finding, last_ditch.first);
+        gcs_cite(finding, limit, "collection of last resort");
     }
     gcs_cite(finding, trend.first.at, "%s holds %s", space_name(of), BYTES(trend.first.bytes));
     gcs_cite(finding, trend.last.at, "%s holds %s", space_name(of), BYTES(trend.last.bytes));
@@ -83,8 +107,9 @@ const GcsRule gcs_rule_metaspace_leak = {
     .topic = "a leak of classes",
     .title = "Classes keep piling up",
     .meaning = "Classes are loaded and never unloaded, most often because old class loaders stay reachable.",
-    .judged = "On the use of Metaspace or PermGen after collections that unload classes, by the same test of a trend "
-              "as heap-leak. It is critical once a collection of last resort shows that the limit is reached.",
+    .judged =
+        "On the use of Metaspace or PermGen after collections that unload classes, by the same test of a trend "
+        "as heap-leak. It is critical once a collection of last resort shows that the limit is reached; three rising points are then enough.",
     .look_alikes = "Lazy loading that levels off, and level use under a limit that is too low.",
     .advice = "Look for the classloader pattern in a heap dump, or run jcmd PID VM.classloader_stats. Set "
               "MaxMetaspaceSize as a guard.",
@@ -138,7 +163,7 @@ static GcsRuleOutcome judge_gc(const GcsCase *of, GcsFinding *finding) {
     if (!gcs_run_has(of->run, GCS_NEED_CAUSES))
         return gcs_metric(of, GCS_METRIC_FULL_GC_COUNT) ? gcs_lacks(of, finding, GCS_NEED_CAUSES) : GCS_RULE_CLEAR;
     GcsTally full = gcs_tally_where(of, of->first, is_full_for_classes);
-    bool is_at_limit = gcs_tally_caused(of, of->first, GCS_CAUSE_LAST_DITCH).count > 0;
+    bool is_at_limit = find_limit(of) != NULL;
     if (full.last && (is_at_limit || full.count >= gcs_limit(of, "full_gcs"))) {
         bool is_at_start = full.last < of->warm;
         gcs_fire(finding, is_at_limit ? GCS_SEVERITY_CRITICAL : gcs_warning_if(!is_at_start),
@@ -153,8 +178,8 @@ static GcsRuleOutcome judge_gc(const GcsCase *of, GcsFinding *finding) {
         double cycles = starts.count + count_late_cycles(of, finding);
         if (!cycles || cycles < gcs_limit(of, "cycles")) return GCS_RULE_CLEAR;
         bool may_be_starting = of->run->info.from_launch && of->run->end_s < 300 && cycles <= 5;
-        gcs_fire(finding, gcs_warning_if(!may_be_starting), "%s started %s after the warm-up.", space_name(of),
-                 COUNTED(cycles, "concurrent cycle"));
+        gcs_fire(finding, is_at_limit ? GCS_SEVERITY_CRITICAL : gcs_warning_if(!may_be_starting),
+                 "%s started %s after the warm-up.", space_name(of), COUNTED(cycles, "concurrent cycle"));
         gcs_cite_tally(finding, &starts);
     }
     advise_room(of, finding, full.last, is_at_limit);

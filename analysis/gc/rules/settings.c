@@ -45,6 +45,7 @@ const GcsRule gcs_rule_heap_resizing = {
     .topic = "a heap that keeps resizing",
     .title = "The heap keeps growing and shrinking",
     .meaning = "The JVM gives memory back and soon needs it again, which costs extra collections and page faults.",
+    .explained_by = "metaspace-leak metaspace-gc",
     .judged = "By large changes of the committed size after the warm-up, at least two in each direction. It is a note "
               "while pauses take under 1% of the time.",
     .look_alikes = "Growth to a plateau, Parallel's moving survivor spaces, and memory that periodic collections, ZGC "
