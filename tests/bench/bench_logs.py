@@ -9,9 +9,10 @@ LEGACY_FLAGS = ["-XX:+PrintGCApplicationStoppedTime"]
 
 def legacy_log() -> Path | None:
     """A G1 log of 200 MB from JDK 8, if JAVA_HOMES has one."""
-    jdk = next((jdk for jdk in JDKS if jdk.version == 8), None)
-    if jdk is None:
+    old_jdks = [jdk for jdk in JDKS if jdk.version == 8]
+    if not old_jdks:
         return None
+    jdk = old_jdks[0]
     return cached("legacy.log", lambda log: jdk.run(PROGRAMS / "Churn.java", log, 200, timeout=3600,
                                                     flags=CHURN_FLAGS + LEGACY_FLAGS + jdk.log_flags(log)))
 

@@ -21,8 +21,8 @@ RECORDS = {
                          "uptime_s = 12.3456 and metaspace_after_bytes = 307200"),
     "System.gc() in JDK 6": ("1.000: [Full GC (System) [PSYoungGen: 8K->0K(64K)] [PSOldGen: 1K->9K(99K)] 9K->9K(163K) "
                              "[PSPermGen: 5K->5K(9K)], 0.5 secs]", "full", "System.gc()", 500, 9 * K, "1"),
-    "Parallel fails to promote": ("1.000: [GC (Allocation Failure) --[PSYoungGen: 8K->8K(64K)] 90K->99K(163K), 0.1 secs]",
-                                  "young", "Allocation Failure", 100, 99 * K,
+    "Parallel fails to promote": ("1.000: [GC (Allocation Failure) --[PSYoungGen: 8K->8K(64K)] 90K->99K(163K), "
+                                  "0.1 secs]", "young", "Allocation Failure", 100, 99 * K,
                                   "promotion_failed and promoted_bytes is null"),
     "CMS gives up": ("5.000: [GC 5.000: [ParNew (promotion failed): 64K->64K(64K), 0.1 secs]5.100: [CMSbailing out\n"
                      "5.500: [CMS-concurrent-mark: 1.0/2.0 secs] [Times: user=9.00 sys=0.00, real=2.00 secs]\n"

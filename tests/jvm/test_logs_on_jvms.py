@@ -7,8 +7,8 @@ ALLOCATE = FIXTURES / "programs" / "Allocate.java"
 MEBIBYTES = 1500
 COLLECTORS = {"serial": "Serial", "parallel": "Parallel", "cms": "ConcMarkSweep", "g1": "G1", "zgc": "Z",
               "shenandoah": "Shenandoah"}
-ALLOCATED = ("select collector, (select total(allocated_bytes) from pauses) + (select total(allocated_bytes) from cycles),"
-             " (select count(*) from unread_lines) from runs")
+ALLOCATED = ("select collector, (select total(allocated_bytes) from pauses) +"
+             " (select total(allocated_bytes) from cycles), (select count(*) from unread_lines) from runs")
 
 
 def collector_flags(jdk, collector):
@@ -25,7 +25,8 @@ def test_a_known_allocation_is_measured(any_jdk, collector, tmp_path):
     assert sql(ALLOCATED, log) == [(collector, pytest.approx(MEBIBYTES << 20, rel=0.05), 0)]
 
 
-STYLES = {"all": "gc*:file=all:time,utctime,uptime,timemillis,uptimemillis,timenanos,uptimenanos,hostname,pid,tid,level,tags",
+STYLES = {"all": "gc*:file=all:time,utctime,uptime,timemillis,uptimemillis,timenanos,uptimenanos,"
+                 "hostname,pid,tid,level,tags",
           "bare": "gc*:file=bare:none", "dated": "gc*:file=dated:time", "nanos": "gc*:file=nanos:timenanos,tags",
           "debug": "gc*=debug,safepoint:file=debug", "everything": "all=info:file=everything:uptimemillis,level,tags"}
 
