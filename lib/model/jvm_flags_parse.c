@@ -131,6 +131,9 @@ static char **split_words(const char *text, GError **error) {
         g_string_assign(plain, joined);
     }
     g_string_append_c(plain, '\n');
+    /* ps quotes nothing, so an apostrophe inside a word is no quote. */
+    for (char *next = plain->str; (next = strchr(next, '\'')); next++)
+        if (next > plain->str && g_ascii_isalpha(next[-1]) && g_ascii_isalpha(next[1])) *next = '_';
     char **words = NULL;
     g_autoptr(GError) failure = NULL;
     if (g_shell_parse_argv(plain->str, NULL, &words, &failure)) return words;
