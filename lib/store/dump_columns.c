@@ -7,7 +7,7 @@ enum { CHUNK_BYTES = 1 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_blob, sqlite3_blob_close)
 
-/* Fletcher's sums over 64-bit words: several times faster than zlib's CRC, which would double the time to load.
+/* Fletcher's sums over 64-bit words: several times faster than a CRC, which would double the time to load.
  * Both factors are odd, so a change in `sum` lasts through any chain of calls. */
 uint64_t gcs_checksum(uint64_t sum, const void *bytes, size_t count) {
     uint64_t plain = count, weighted = sum, word = 0;
