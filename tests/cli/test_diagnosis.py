@@ -205,7 +205,8 @@ def test_a_log_that_was_filtered_for_full_gcs_says_so(tmp_path):
 
 
 def test_pauses_that_cannot_be_read_are_not_called_absent(tmp_path):
-    verdict = report_on_lines(tmp_path, [line.replace("ms\n", "ms;\n") for line in lines_of("roomy-serial-17")])["verdict"]
+    spoiled = [line.replace("ms\n", "ms;\n") for line in lines_of("roomy-serial-17")]
+    verdict = report_on_lines(tmp_path, spoiled)["verdict"]
     assert verdict["status"] == "unknown" and "not understood" in verdict["summary"]
 
 
