@@ -168,10 +168,8 @@ static bool read_text(GcsJvmFlags *flags, const char *text, unsigned depth, bool
             in_command |= strcmp(*word, "-jar") == 0;
         } else if (is_launcher(*word)) {
             in_command = *found = true;
-        } else if (in_command && !strchr("$@%/", **word)) {
-            break; /* the main class: the rest is the application's */
-        } else if (in_command && g_str_has_suffix(*word, ".jar")) {
-            break;
+        } else if (in_command && (!strchr("$@%/", **word) || g_str_has_suffix(*word, ".jar"))) {
+            break; /* the main class or the jar: the rest is the application's */
         }
     }
     return true;

@@ -47,7 +47,7 @@ static void check_sizes(const char *java, unsigned jdk) {
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autofree char *listing = jdk_start(java, CASES[i]);
         g_autoptr(GcsJvmFlags) flags = gcs_jvm_flags_parse(CASES[i], NULL);
-        GcsHeapConfig config;
+        GcsHeapConfig config = {0};
         assert_true(listing && gcs_heap_config_from_flags(&config, flags, &(GcsMachine){.jdk = jdk}, NULL));
         expect(listing, "MaxHeapSize", config.max_heap_bytes, jdk, CASES[i]);
         expect(listing, "InitialHeapSize", config.initial_heap_bytes, jdk, CASES[i]);
