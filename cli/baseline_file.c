@@ -27,6 +27,8 @@ static bool read_sample(json_t *item, GcsSampleKind kind, GPtrArray *samples) {
     json_t *figures = json_object_get(item, "figures"), *value = NULL;
     GcsSample *sample = gcs_samples_add(samples, kind, 0, json_string_value(json_object_get(item, "name")));
     sample->collector = g_strdup(json_string_value(json_object_get(item, "collector")));
+    sample->has_start = json_is_true(json_object_get(item, "has_start"));
+    sample->has_exit = json_is_true(json_object_get(item, "has_exit"));
     const char *figure = NULL;
     json_object_foreach(figures, figure, value) {
         if (!json_is_null(value) && !(json_is_number(value) && json_number_value(value) >= 0)) return false;
@@ -67,8 +69,9 @@ bool gcs_baseline_read(const char *path, const char *window, GPtrArray *samples,
     return samples->len > before || refuse(path, "it holds no run and no dump", error);
 }
 
-static json_t *json_figure(double value) {
-    if (!isfinite(value)) return json_null();
+static json_t *json_figure(const GcsReading *reading) {
+    double value = reading->value;
+    if (reading->lacks || !isfinite(value)) return json_null();
     return value == floor(value) && value < 0x1p62 ? json_integer((json_int_t)value) : json_real(value);
 }
 
@@ -78,9 +81,11 @@ static json_t *json_sample(const GcsSample *sample) {
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(sample->readings), (GCompareFunc)strcmp);
     for (const GList *key = keys; key; key = key->next)
         if (!g_str_has_prefix(key->data, "finding:"))
-            json_object_set_new(figures, key->data, json_figure(gcs_sample_get(sample, key->data)->value));
+            json_object_set_new(figures, key->data, json_figure(gcs_sample_get(sample, key->data)));
     g_autofree char *base = g_path_get_basename(sample->name), *name = g_utf8_make_valid(base, -1);
-    return json_pack("{ss ss* so}", "name", name, "collector", sample->collector, "figures", figures);
+    return json_pack("{ss ss* so* so* so}", "name", name, "collector", sample->collector, "has_start",
+                     sample->has_start ? json_true() : NULL, "has_exit", sample->has_exit ? json_true() : NULL,
+                     "figures", figures);
 }
 
 bool gcs_baseline_write(const char *path, const char *window, const GPtrArray *samples, GError **error) {

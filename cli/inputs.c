@@ -88,9 +88,11 @@ static void drop_repeated_runs(GcsInputs *inputs) {
 }
 
 static bool set_labels(GcsInputs *inputs, GcsLabelTarget target, guint first, GError **error) {
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (guint i = first; i < count_of(inputs, target); i++)
-        for (char **label = inputs->call->labels; label && *label; label++)
-            if (!gcs_label_set(inputs->store, target, id_of(inputs, target, i), *label, error)) return false;
+        g_array_append_vals(ids, &(int64_t){id_of(inputs, target, i)}, 1);
+    for (char **label = inputs->call->labels; label && *label; label++)
+        if (!gcs_label_apply(inputs->store, target, ids, *label, error)) return false;
     return true;
 }
 

@@ -1,39 +1,11 @@
 #include "analysis/gate/query_sample.h"
 
+#include "analysis/gate/query_needs.h"
 #include "lib/store/query.h"
 
 enum { CITED_ROWS = 5 };
 
 static const char *const id_columns[] = {[GCS_SAMPLE_RUN] = "run_id", [GCS_SAMPLE_DUMP] = "dump_id"};
-
-static int note_table(void *tables, int action, const char *table, const char *column G_GNUC_UNUSED,
-                      const char *database G_GNUC_UNUSED, const char *view) {
-    if (action == SQLITE_READ && table) g_hash_table_add(tables, g_strdup(table));
-    if (view) g_hash_table_add(tables, g_strdup(view));
-    return SQLITE_OK;
-}
-
-/* Sets `reads[kind]` when the query reads a table that only runs, or only dumps, fill. Without such an input it would
- * find no rows, and pass. */
-static bool find_needs(GcsStore *store, const char *sql, bool reads[static GCS_SAMPLE_QUERY], GError **error) {
-    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    sqlite3_set_authorizer(gcs_store_db(store), note_table, tables);
-    g_autoptr(sqlite3_stmt) probe = gcs_store_prepare(store, sql, error);
-    sqlite3_set_authorizer(gcs_store_db(store), NULL, NULL);
-    if (!probe) return false;
-    g_autoptr(sqlite3_stmt) ids = gcs_store_prepare(
-        store, "SELECT sum(name = 'run_id'), sum(name = 'dump_id') FROM pragma_table_xinfo(?)", error);
-    if (!ids) return false;
-    g_autoptr(GList) names = g_hash_table_get_keys(tables);
-    for (const GList *name = names; name; name = name->next) {
-        sqlite3_bind_text(ids, 1, name->data, -1, SQLITE_STATIC);
-        if (gcs_store_step(store, ids, error) < 0) return false;
-        bool of_runs = sqlite3_column_int(ids, 0), of_dumps = sqlite3_column_int(ids, 1);
-        if (of_runs != of_dumps) reads[of_runs ? GCS_SAMPLE_RUN : GCS_SAMPLE_DUMP] = true;
-        sqlite3_reset(ids);
-    }
-    return true;
-}
 
 /* A parameter left unbound is NULL, which matches no row. */
 static bool bind_parameters(sqlite3_stmt *query, double warmup_s, GcsSampleKind *each, GError **error) {
@@ -88,9 +60,11 @@ static bool read_result(GcsStore *store, sqlite3_stmt *query, const GcsCheck *ch
 
 static bool sample_query(GPtrArray *samples, GcsStore *store, const GcsCheck *check, double warmup_s, GError **error) {
     g_autoptr(sqlite3_stmt) query = gcs_query_prepare(store, check->query, error);
-    bool reads[GCS_SAMPLE_KIND_COUNT] = {false};
+    GcsQueryNeeds needs;
+    bool *reads = needs.reads;
     GcsSampleKind each = GCS_SAMPLE_QUERY;
-    if (!query || !find_needs(store, check->query, reads, error) || !bind_parameters(query, warmup_s, &each, error))
+    if (!query || !gcs_query_find_needs(store, check->query, &needs, error) ||
+        !bind_parameters(query, warmup_s, &each, error))
         return false;
     reads[each] = true;
     for (GcsSampleKind kind = GCS_SAMPLE_RUN; kind < GCS_SAMPLE_QUERY; kind++) {
@@ -108,6 +82,9 @@ static bool sample_query(GPtrArray *samples, GcsStore *store, const GcsCheck *ch
         GcsSample *sample = gcs_samples_add(samples, GCS_SAMPLE_QUERY, run->id, run->name);
         gcs_reading_set_lack(gcs_sample_set(sample, check->figure, NAN), pauses->lacks, pauses->remedy);
     }
+    if (needs.lacks)
+        gcs_reading_set_lack(gcs_sample_set(gcs_samples_add(samples, GCS_SAMPLE_QUERY, 0, NULL), check->figure, NAN),
+                             needs.lacks, needs.remedy);
     if (each == GCS_SAMPLE_QUERY)
         return read_result(store, query, check, gcs_samples_add(samples, GCS_SAMPLE_QUERY, 0, NULL), error);
     g_autofree char *parameter = g_strconcat(":", id_columns[each], NULL);

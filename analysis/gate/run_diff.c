@@ -27,7 +27,7 @@ static double value_of(const Pair *pair, int side, GcsMetricId id) {
     return pair->diagnoses[side]->measures.of[id].value;
 }
 
-static Verdict judge_metric(const Pair *pair, GcsMetricId id) {
+static Verdict compare(const Pair *pair, GcsMetricId id) {
     const GcsMetric *metric = &gcs_metrics[id];
     double before = value_of(pair, 0, id), after = value_of(pair, 1, id);
     if (isnan(before + after) || metric->better == GCS_BETTER_NEITHER) return UNJUDGED;
@@ -36,6 +36,15 @@ static Verdict judge_metric(const Pair *pair, GcsMetricId id) {
     bool is_amount = metric->unit == GCS_VALUE_BYTES || metric->unit == GCS_VALUE_COUNT;
     if (fabs(after - before) <= base * (is_amount ? SAME_PERCENT : SAME_TIME_PERCENT) / 100) return SAME;
     return (after > before) == (metric->better == GCS_BETTER_HIGHER) ? BETTER : WORSE;
+}
+
+/* The same bytes over a longer time are a slower program, and not a thriftier one. */
+static Verdict judge_metric(const Pair *pair, GcsMetricId id) {
+    Verdict verdict = compare(pair, id);
+    if (verdict == SAME || gcs_metrics[id].unit != GCS_VALUE_BYTES_PER_S) return verdict;
+    GcsMetricId total =
+        id == GCS_METRIC_ALLOCATION_BYTES_PER_S ? GCS_METRIC_ALLOCATED_BYTES : GCS_METRIC_PROMOTED_BYTES;
+    return compare(pair, total) == SAME ? UNJUDGED : verdict;
 }
 
 static void add_metrics(GcsNode *parent, const Pair *pair) {

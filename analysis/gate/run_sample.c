@@ -10,6 +10,8 @@ enum { CITED_EVENTS = 3 };
 
 static const char KEEP_WHOLE_LOG[] = "give all of the log's files, and let the JVM keep them (filecount=0 in -Xlog)";
 
+static const char START_IS_MISSING[] = "the start of the run is missing from the log";
+
 static const char MEASURE_LIVE_SET[] = "run for longer or with a smaller heap, or make G1 mark all the time with "
                                        "-XX:InitiatingHeapOccupancyPercent=0 -XX:-G1UseAdaptiveIHOP";
 
@@ -162,11 +164,24 @@ static void warn_of_unchecked(const GcsRun *run, GPtrArray *warnings) {
                                                   run->info.name, late_start_of(run)));
 }
 
+/* Only a log with details has lines at the exit. Only a new JVM has nothing in old. */
+static void note_ends(GcsSample *sample, const GcsRun *run, double warmup_s) {
+    bool has_details = gcs_run_has(run, GCS_NEED_GENERATION_SIZES) || gcs_run_has(run, GCS_NEED_METASPACE_SIZES);
+    bool may_be_late =
+        run->pause_count && isnan(run->pauses[0].gc_id) && run->pauses[0].space[GCS_SPACE_OLD].before != 0;
+    sample->has_start = run->info.from_launch;
+    sample->has_exit = run->info.has_exit;
+    sample->may_lack_start = !run->is_narrowed && !sample->has_start && may_be_late &&
+                             !(warmup_s > 0 && run->info.first_uptime_s <= warmup_s);
+    sample->may_lack_exit = !run->is_narrowed && !sample->has_exit && has_details;
+}
+
 void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy, const GcsThresholds *thresholds,
                     GPtrArray *warnings) {
     GcsSample *sample = gcs_samples_add(samples, GCS_SAMPLE_RUN, run->id, run->info.name);
     sample->collector = g_strdup(gcs_collector_names[run->info.collector]);
     warn_of_unchecked(run, warnings);
+    note_ends(sample, run, policy->warmup_s);
     g_autofree char *remedy = NULL, *unusable = find_emptiness(run, &remedy);
     if (!unusable) unusable = skip_warmup(run, policy->warmup_s, &remedy);
 
@@ -181,7 +196,7 @@ void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy
         GcsReading *reading = gcs_sample_get(sample, check->figure);
         if (metric && check->kind == GCS_CHECK_REGRESSION && is_total(metric) && !reading->lacks &&
             late_start_of(run) > 0)
-            gcs_reading_set_lack(reading, "the start of the run is missing from the log", KEEP_WHOLE_LOG);
+            gcs_reading_set_lack(reading, START_IS_MISSING, KEEP_WHOLE_LOG);
         if (metric && !reading->evidence->len) cite_metric(reading, run, &measures, gcs_metric_id(metric));
         if (check->kind == GCS_CHECK_FORBID && gcs_rule_find(check->name))
             add_rule(sample, check->figure, gcs_diagnosis_outcome(diagnosis, check->name), run);
@@ -194,5 +209,28 @@ void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy
     for (const GList *each = readings; each; each = each->next) {
         ((GcsReading *)each->data)->value = NAN;
         gcs_reading_set_lack(each->data, unusable, remedy);
+    }
+}
+
+void gcs_samples_doubt_cut_runs(GPtrArray *samples, const GPtrArray *baseline, const GcsGatePolicy *policy) {
+    bool all_start = gcs_samples_count(baseline, GCS_SAMPLE_RUN), all_exit = all_start;
+    for (guint i = 0; i < baseline->len; i++) {
+        const GcsSample *run = baseline->pdata[i];
+        all_start &= run->kind != GCS_SAMPLE_RUN || run->has_start;
+        all_exit &= run->kind != GCS_SAMPLE_RUN || run->has_exit;
+    }
+    for (guint i = 0; i < policy->checks->len; i++) {
+        const GcsCheck *check = gcs_gate_policy_check(policy, i);
+        const GcsMetric *metric = check->kind == GCS_CHECK_REGRESSION ? gcs_metric_find(check->name) : NULL;
+        for (guint j = 0; metric && is_total(metric) && j < samples->len; j++) {
+            const GcsSample *sample = samples->pdata[j];
+            GcsReading *reading = gcs_sample_get(sample, check->figure);
+            if (!reading || reading->lacks) continue;
+            if (all_start && sample->may_lack_start)
+                gcs_reading_set_lack(reading, START_IS_MISSING, KEEP_WHOLE_LOG);
+            else if (all_exit && sample->may_lack_exit)
+                gcs_reading_set_lack(reading, "the log ends before the JVM's exit, unlike the baseline's",
+                                     "let the JVM run to its end, and give all of its log");
+        }
     }
 }

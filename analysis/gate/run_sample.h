@@ -8,3 +8,6 @@
  * forbids. `thresholds` may be NULL. `warnings` gets strings to own. */
 void gcs_sample_run(GPtrArray *samples, GcsRun *run, const GcsGatePolicy *policy, const GcsThresholds *thresholds,
                     GPtrArray *warnings);
+/* A run that was killed, or whose log was cut, has lower totals than a whole one. Where every run of the baseline is
+ * whole, such totals can fail a regression but not pass it. */
+void gcs_samples_doubt_cut_runs(GPtrArray *samples, const GPtrArray *baseline, const GcsGatePolicy *policy);

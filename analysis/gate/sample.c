@@ -39,7 +39,7 @@ GArray *gcs_samples_dup_values(const GPtrArray *samples, GcsSampleKind kind, con
     for (guint i = 0; i < samples->len; i++) {
         const GcsSample *sample = samples->pdata[i];
         const GcsReading *reading = sample->kind == kind ? gcs_sample_get(sample, figure) : NULL;
-        if (reading && isfinite(reading->value)) g_array_append_val(values, reading->value);
+        if (reading && !reading->lacks && isfinite(reading->value)) g_array_append_val(values, reading->value);
     }
     return values;
 }

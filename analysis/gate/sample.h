@@ -16,18 +16,20 @@ typedef struct {
 
 typedef struct {
     GcsSampleKind kind;
-    int64_t id;           /* in its store; 0 when it is from a baseline file */
-    char *name;           /* may be NULL for a query */
-    char *collector;      /* may be NULL */
-    bool is_unusable;     /* a run with nothing to judge: every reading says why */
-    GHashTable *readings; /* GcsCheck.figure -> GcsReading */
+    int64_t id;                         /* in its store; 0 when it is from a baseline file */
+    char *name;                         /* may be NULL for a query */
+    char *collector;                    /* may be NULL */
+    bool is_unusable;                   /* a run with nothing to judge: every reading says why */
+    bool has_start, has_exit;           /* its log holds the JVM's launch; the summary at its exit */
+    bool may_lack_start, may_lack_exit; /* a log like it can show that, and this one does not */
+    GHashTable *readings;               /* GcsCheck.figure -> GcsReading */
 } GcsSample;
 
 /* An array of GcsSample that owns them. */
 GPtrArray *gcs_samples_new(void);
 GcsSample *gcs_samples_add(GPtrArray *samples, GcsSampleKind kind, int64_t id, const char *name);
 guint gcs_samples_count(const GPtrArray *samples, GcsSampleKind kind);
-/* The values of `figure` in the samples of that kind that have one: an array of double. */
+/* The values of `figure` in the samples of that kind that give it in full: an array of double. */
 GArray *gcs_samples_dup_values(const GPtrArray *samples, GcsSampleKind kind, const char *figure);
 
 GcsReading *gcs_sample_set(GcsSample *sample, const char *figure, double value);

@@ -138,7 +138,10 @@ static bool read_inputs(Gate *gate, GError **error) {
     g_autoptr(GcsInputs) inputs = gcs_inputs_open(gate->call, gate->call->arguments, error);
     if (!inputs || !take_samples(inputs, gate->policy, gate->samples, error)) return false;
     if (!gate->samples->len) return gcs_inputs_need_runs(inputs, false, error);
-    if (gate->baseline && gate->baseline->len) leave_inputs_out_of_baseline(gate);
+    if (gate->baseline && gate->baseline->len) {
+        leave_inputs_out_of_baseline(gate);
+        gcs_samples_doubt_cut_runs(gate->samples, gate->baseline, gate->policy);
+    }
     return !gcs_gate_policy_find(gate->policy, GCS_CHECK_SQL) ||
            (gcs_inputs_expose_dumps(inputs, error) && gcs_inputs_narrow_views(inputs, error) &&
             gcs_sample_queries(gate->samples, inputs->store, gate->policy, error));

@@ -1,3 +1,4 @@
+#include "analysis/gate/query_needs.h"
 #include "cli/inputs_dumps.h"
 #include "cli/inputs_logs.h"
 #include "cli/window.h"
@@ -11,6 +12,16 @@ static const char SCHEMA_QUERY[] =
     "FROM (SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') "
     "      UNION SELECT name FROM sqlite_temp_schema WHERE type IN ('table', 'view') UNION SELECT 'path') AS t "
     "WHERE name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*' ORDER BY name";
+
+/* An empty view must not be taken for an answer. A query that is wrong has been refused already. */
+static void warn_of_empty_views(const GcsInputs *inputs, const char *query) {
+    GcsQueryNeeds needs;
+    if (!gcs_query_find_needs(inputs->store, query, &needs, NULL)) return;
+    if (needs.reads[GCS_SAMPLE_DUMP] && !inputs->dumps->len)
+        gcs_invocation_warn(inputs->call, "the query reads a view of heap dumps, and the inputs hold none");
+    else if (needs.lacks)
+        gcs_invocation_warn(inputs->call, "%s: %s", needs.lacks, needs.remedy);
+}
 
 static GcsDocument *run_sql(const GcsInvocation *call, GError **error) {
     if (!schema && !call->arguments[0]) return gcs_usage_fail(call, error, "sql needs a query");
@@ -27,7 +38,9 @@ static GcsDocument *run_sql(const GcsInvocation *call, GError **error) {
     g_autoptr(GcsDocument) document = gcs_document_new(NULL);
     document->bare_table = gcs_query_add_table(document->root, "rows", inputs->store, query, inputs,
                                                (GDestroyNotify)gcs_inputs_free, error);
-    return document->bare_table ? g_steal_pointer(&document) : NULL;
+    if (!document->bare_table) return NULL;
+    if (!schema) warn_of_empty_views(inputs, query);
+    return g_steal_pointer(&document);
 }
 
 const GcsCommand gcs_command_sql = {

@@ -50,6 +50,9 @@ GcsSuccession gcs_succession(const GcsRunInfo *earlier, const GcsRunInfo *later)
     double dated_s = (later->first_epoch_ms - earlier->last_epoch_ms) / 1000;
     if (earlier->dates_are_inferred || later->dates_are_inferred) dated_s = NAN;
     double drift_ms = 1000 * fabs(dated_s - seconds);
+    /* Inside a legacy record only the uptime is stamped, so a log cut there has a last date older than its last uptime.
+     */
+    if (!isnan(drift_ms)) drift_ms = fmin(drift_ms, fabs(gcs_launch_epoch_ms(later) - gcs_launch_epoch_ms(earlier)));
     if (isnan(seconds)) seconds = dated_s;
     bool clocks_differ =
         isnan(seconds) && has_stamps && !(isnan(earlier->last_uptime_s) && isnan(earlier->last_epoch_ms));

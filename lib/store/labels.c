@@ -26,6 +26,28 @@ bool gcs_label_set(GcsStore *store, GcsLabelTarget target, int64_t id, const cha
     return gcs_store_step(store, insert, error) == 0;
 }
 
+bool gcs_label_apply(GcsStore *store, GcsLabelTarget target, const GArray *ids, const char *label, GError **error) {
+    g_autoptr(sqlite3_stmt) query =
+        prepare_for(store, "SELECT value FROM _label WHERE kind = ? AND id = ? AND key = ?", target, 0, error);
+    if (!query) return false;
+    sqlite3_bind_text(query, 3, label, (int)strcspn(label, "="), SQLITE_STATIC);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    bool are_alike = true;
+    for (guint i = 0; i < ids->len; i++) {
+        sqlite3_bind_int64(query, 2, g_array_index(ids, int64_t, i));
+        int status = gcs_store_step(store, query, error);
+        if (status < 0) return false;
+        g_ptr_array_add(values, status ? g_strdup((const char *)sqlite3_column_text(query, 0)) : NULL);
+        are_alike &= g_strcmp0(values->pdata[0], values->pdata[i]) == 0;
+        sqlite3_reset(query);
+    }
+    for (guint i = 0; i < ids->len; i++)
+        if ((are_alike || !values->pdata[i]) &&
+            !gcs_label_set(store, target, g_array_index(ids, int64_t, i), label, error))
+            return false;
+    return true;
+}
+
 GStrv gcs_labels_dup(GcsStore *store, GcsLabelTarget target, int64_t id, GError **error) {
     g_autoptr(sqlite3_stmt) query =
         prepare_for(store, "SELECT ifnull(key || '=' || value, '') FROM _label WHERE kind = ? AND id = ? ORDER BY key",

@@ -13,7 +13,9 @@
 
 /* A rough and quick form of gcs_succession, for the earlier piece `e` and the later `l`. */
 #define SECONDS "(l.first_uptime_s - e.last_uptime_s)"
-#define DRIFT_MS "abs(l.first_epoch_ms - e.last_epoch_ms - 1e3 * " SECONDS ")"
+#define DRIFT_MS                                                                                                       \
+    "min(abs(l.first_epoch_ms - e.last_epoch_ms - 1e3 * " SECONDS                                                      \
+    "), abs(l.first_epoch_ms - e.first_epoch_ms - 1e3 * (l.first_uptime_s - e.first_uptime_s)))"
 #define MAY_FOLLOW(own, other)                                                                                         \
     NEIGHBOURS " SELECT DISTINCT near.piece_id FROM _piece " own " CROSS JOIN near CROSS JOIN _piece " other           \
                " WHERE " own ".piece_id = ?1 AND " other ".piece_id = near.piece_id AND NOT l.from_launch"             \
@@ -55,6 +57,46 @@ int64_t gcs_links_find_run(GcsLogDb *db, const GcsStoredPiece *piece, bool is_af
     }
     sqlite3_reset(row);
     return run_id;
+}
+
+#define CYCLES_OF(run)                                                                                                               \
+    " AS MATERIALIZED (SELECT gc_id, heap_before, heap_after, coalesce(1e3 * uptime_s, epoch_ms) + ifnull(duration_ms, 0) AS end_ms" \
+    " FROM _piece CROSS JOIN _cycle WHERE run_id = " run                                                                             \
+    " AND id BETWEEN piece_id << 32 AND (piece_id + 1) << 32 AND heap_after NOTNULL)"
+
+static bool has_pauses(GcsLogDb *db, int64_t run_id) {
+    const char *sql =
+        "SELECT 1 FROM _piece CROSS JOIN _pause WHERE run_id = ? AND id BETWEEN piece_id << 32 AND (piece_id + 1) << 32";
+    return gcs_log_db_integer(db, GCS_LOG_QUERY(db, sql, run_id));
+}
+
+static bool holds_all_cycles(GcsLogDb *db, int64_t detailed_run, int64_t plain_run) {
+    const char *sql = "WITH d" CYCLES_OF("?1") ", p" CYCLES_OF(
+        "?2") " SELECT count(*) > 0 AND count(*) = (SELECT count(*) FROM p)"
+              " FROM p JOIN d USING (gc_id, heap_before, heap_after) WHERE ifnull(abs(p.end_ms - d.end_ms), 0) < 5";
+    return gcs_log_db_integer(db, GCS_LOG_QUERY(db, sql, detailed_run, plain_run));
+}
+
+int64_t gcs_links_drop_plain_twin(GcsLogDb *db, const GcsStoredPiece *piece) {
+    if (piece->info.collector != GCS_COLLECTOR_ZGC) return 0;
+    bool is_detailed = has_pauses(db, piece->run_id);
+    sqlite3_stmt *row = GCS_LOG_QUERY(
+        db,
+        NEIGHBOURS
+        " SELECT DISTINCT run_id FROM near JOIN _piece USING (piece_id) WHERE collector = ?2 AND run_id <> ?3",
+        piece->id, GCS_COLLECTOR_ZGC, piece->run_id);
+    int64_t twin = 0;
+    while (!twin && gcs_log_db_step(db, row)) {
+        int64_t other = sqlite3_column_int64(row, 0);
+        if (has_pauses(db, other) != is_detailed &&
+            holds_all_cycles(db, is_detailed ? piece->run_id : other, is_detailed ? other : piece->run_id))
+            twin = other;
+    }
+    sqlite3_reset(row);
+    if (!twin) return 0;
+    g_autoptr(GArray) plain = gcs_stored_piece_list(db, is_detailed ? twin : piece->run_id);
+    for (guint i = 0; i < plain->len; i++) gcs_stored_piece_delete(db, g_array_index(plain, int64_t, i));
+    return twin;
 }
 
 void gcs_links_merge_runs(GcsLogDb *db, int64_t from, int64_t into) {

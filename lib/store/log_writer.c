@@ -86,6 +86,7 @@ static void settle(GcsLogWriter *writer, const Batch *batch) {
     gcs_stored_piece_save(db, piece);
     if (is_logged && !is_resumed) join_run(writer, piece, gcs_links_find_run(db, piece, false));
     if (is_logged && batch->is_last) join_run(writer, piece, gcs_links_find_run(db, piece, true));
+    if (is_logged && batch->is_last) join_run(writer, piece, gcs_links_drop_plain_twin(db, piece));
 }
 
 static void ignore_description(GcsSink *sink G_GNUC_UNUSED, const GcsRunInfo *info G_GNUC_UNUSED) {}

@@ -62,6 +62,12 @@ static bool read_bounds(const Reader *reader, const GcsYamlNode *map, GcsCheck c
         if (!read_quantity(bound, check.unit, &check.limit, error)) return false;
         if (check.unit == GCS_VALUE_PERCENT && check.limit > 100)
             return gcs_yaml_fail(bound, error, NULL, "%s is never above 100%%", check.name);
+        if (check.unit == GCS_VALUE_PERCENT && is_minimum && check.limit > 0 && check.limit < 1 &&
+            !strchr(bound->text, '%')) {
+            g_autofree char *hint = g_strdup_printf("write %g%% or %s%%", 100 * check.limit, bound->text);
+            return gcs_yaml_fail(bound, error, hint, "%s: '%s' could be a ratio or a percentage", check.name,
+                                 bound->text);
+        }
         if (!add_check(reader, bound, check, error)) return false;
     }
     return true;
@@ -126,8 +132,8 @@ static bool read_forbidden(const Reader *reader, const GcsYamlNode *node, GError
 }
 
 static bool read_class(const Reader *reader, const GcsYamlNode *node, GError **error) {
-    static const char *const keys[] = {
-        "max_instances", "min_instances", "max_shallow_bytes", "max_retained_bytes", "max_growth", "subclasses", "must_exist", NULL};
+    static const char *const keys[] = {"max_instances", "min_instances", "max_shallow_bytes", "max_retained_bytes",
+                                       "max_growth",    "subclasses",    "must_exist",        NULL};
     static const GcsClassMeasure measures[] = {GCS_CLASS_INSTANCES, GCS_CLASS_INSTANCES, GCS_CLASS_SHALLOW_BYTES,
                                                GCS_CLASS_RETAINED_BYTES, GCS_CLASS_INSTANCES};
     static const char *const measure_names[] = {"instances", "shallow_bytes", "retained_bytes"};

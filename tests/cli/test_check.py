@@ -1,10 +1,11 @@
 """`check` on logs whose figures are known."""
+import gzip
 import json
 
 import pytest
 
 from gate import check, checks, figures, write_log
-from support import SHOP_LOG, gcsift, gcsift_json
+from support import FIXTURES, SHOP_LOG, gcsift, gcsift_json
 
 MIB = 1 << 20
 FULL = "[20.000s][info][gc] GC(10) Pause Full (System.gc()) 50M->4M(512M) 300.000ms\n"
@@ -261,3 +262,41 @@ def test_a_log_that_lost_its_start_cannot_pass_a_regression_of_a_total(tmp_path,
     log.write_text("".join(log.read_text().splitlines(keepends=True)[12:]))
     assert "start of the run is missing" in check(tmp_path, GROWTH, "--baseline", good, log, status=3).stderr
     assert "starts at GC(11)" in check(tmp_path, "limits: {full_gc_count: {max: 0}}", log).stderr
+
+
+@pytest.mark.parametrize("saves", [False, True])
+@pytest.mark.parametrize("name, part, said", [
+    ("web-serial-base-17", slice(400), "ends before the JVM's exit"), ("cache-cms-base-8", slice(150), "ends before"),
+    ("cache-cms-base-8", slice(100, None), "start of the run is missing")])
+def test_a_part_of_a_run_cannot_pass_for_a_whole_one(tmp_path, name, part, said, saves):
+    baseline = whole = FIXTURES / "replay" / f"{name}.log.gz"
+    log = tmp_path / "cut.log"
+    log.write_bytes(b"".join(gzip.decompress(whole.read_bytes()).splitlines(keepends=True)[part]))
+    if saves:
+        baseline = tmp_path / "baseline.json"
+        gcsift("check", "--save-baseline", baseline, whole)
+    assert said in check(tmp_path, GROWTH, "--baseline", baseline, log, status=3).stderr
+    check(tmp_path, GROWTH, "--baseline", log, log)
+
+
+def test_a_baseline_with_a_gap_does_not_fail_a_whole_run(tmp_path):
+    whole, gapped = write_log(tmp_path / "whole.log", pauses=100), tmp_path / "gap.log"
+    lines = whole.read_text().splitlines(keepends=True)
+    gapped.write_text("".join(lines[:30] + lines[60:]))
+    gcsift("check", "--save-baseline", tmp_path / "saved.json", gapped)
+    for baseline in gapped, tmp_path / "saved.json":
+        assert "in the baseline" in check(tmp_path, GROWTH, "--baseline", baseline, whole, status=3).stderr
+
+
+def test_a_ratio_is_not_taken_for_a_tiny_percentage(tmp_path, good):
+    assert "write 95% or 0.95%" in check(tmp_path, "limits: {throughput_percent: {min: 0.95}}", good, status=2).stderr
+    check(tmp_path, "limits: {throughput_percent: {min: 0.95%}}", good)
+
+
+def test_a_view_that_was_not_logged_passes_no_query(tmp_path):
+    policy = "sql: ['SELECT * FROM {} > 1e9']"
+    assert "-Xlog:safepoint" in check(tmp_path, policy.format("Safepoints WHERE total_ms"), SHOP_LOG, status=3).stderr
+    check(tmp_path, policy.format("phases WHERE duration_ms"), SHOP_LOG)
+    assert "-Xlog:gc+age=trace" in gcsift("sql", "SELECT count(*) FROM ages", SHOP_LOG).stderr
+    assert "heap dumps" in gcsift("sql", "SELECT count(*) FROM objects", SHOP_LOG).stderr
+    assert not gcsift("sql", "SELECT count(*) FROM phases", SHOP_LOG).stderr

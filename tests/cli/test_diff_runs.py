@@ -41,3 +41,10 @@ def test_labels_pick_two_runs_of_a_database(tmp_path):
 
 def test_a_log_is_not_compared_with_a_dump():
     assert "two GC logs or two heap dumps" in gcsift("diff", SHOP_LOG, SHOP_DUMP, status=2).stderr
+
+
+def test_the_same_work_done_more_slowly_is_not_a_better_rate(tmp_path):
+    before, after = write_log(tmp_path / "a.log"), tmp_path / "b.log"
+    after.write_text(before.read_text().replace(".000s]", "0.000s]"))
+    rate = metrics_of(before, after)["allocation_bytes_per_s"]
+    assert rate["change_percent"] < -80 and rate["verdict"] is None

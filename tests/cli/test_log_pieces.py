@@ -151,3 +151,36 @@ def test_a_window_narrows_metrics_and_views_alike(tmp_path, words, counts):
     (["--since", "1h"], 3, "covers the uptimes"), (["--since", "2026-01-05"], 3, "PrintGCDateStamps")], ids=str)
 def test_a_window_that_cannot_apply_says_why(tmp_path, words, status, said):
     assert said in gcsift("export", "metrics", write_serial_log(tmp_path / "gc.log", 10), *words, status=status).stderr
+
+
+def test_earlier_runs_of_a_folder_keep_their_labels(tmp_path, db):
+    logs = [write_serial_log(tmp_path / f"{i}.log", 5, ms=lambda _: i) for i in (1, 2)]
+    for count, version in (1, "typo"), (1, "1.3"), (2, "1.4"), (2, "1.4"):
+        ingest(db, *logs[:count], "--label", f"version={version}")
+    assert sql("SELECT run_id, value FROM labels ORDER BY 1", db) == [(1, "1.3"), (2, "1.4")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_plain_and_a_detailed_log_of_zgc_make_one_run(tmp_path, db, order):
+    lines = real_lines("leak-zgc-25")
+    detailed = write(tmp_path / "detailed.log", lines)
+    plain = write(tmp_path / "plain.log", [line for line in lines if re.search(rb"\[gc *\]", line)])
+    assert sql(SHAPE, plain) == [(1, 0, 0)]
+    for log in [plain, detailed][::order] * 2:
+        assert ingest(db, log)[0][0] == 1
+    assert sql(EVENTS, db) == sql(EVENTS, *[plain, detailed][::order]) == sql(EVENTS, detailed)
+    other = write(tmp_path / "other.log", [plain.read_bytes().replace(b"M(", b"1M(")])
+    assert sql(SHAPE, detailed, other)[0][0] == 2
+
+
+def test_a_file_cut_inside_a_legacy_record_is_continued_by_the_next(tmp_path, db):
+    def record(second):
+        return (f"2026-01-05T10:00:{second}.000+0000: {second}.000: [GC (Allocation Failure) {second}.000: [ParNew"
+                f"{second}.100: [FinalReference, 9 refs, 7.9 secs]{second + 8}.000: [PhantomReference, 0 refs, 0.1 secs]"
+                f"{second + 8}.100: [JNI Weak Reference, 0.0000100 secs]\n: 900K->90K(1000K), 9.0000000 secs] "
+                "1900K->1090K(5000K), 9.0000000 secs] [Times: user=4.48 sys=0.48, real=9.00 secs]\n").encode()
+    lines = b"".join(map(record, range(10, 60, 10))).splitlines(keepends=True)
+    files = [write(tmp_path / "gc.log.0", lines[:5]), write(tmp_path / "gc.log.1", lines[5:])]
+    for file in files:
+        ingest(db, file)
+    assert sql(SHAPE, db)[0][0] == 1 and sql(SHAPE, *files) == [(1, 5, 0)]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import FIXTURES, gcsift, gcsift_json, write_serial_log
+from support import FIXTURES, SHOP_LOG, gcsift, gcsift_json, write_serial_log
 
 with (FIXTURES / "replay" / "flags.tsv").open() as table:
     FLAGS = {row["file"]: row["flags"] for row in csv.DictReader(table, delimiter="\t")}
@@ -149,3 +149,21 @@ def test_a_log_with_scrambled_sizes_ends_in_an_answer_or_a_reason(seed, tmp_path
     path.write_text(re.sub(r"\d+(?=K|M|->|\(| bytes)", lambda found: numbers[found.start() % 5]
                            if (found.start() + seed) % 23 == 0 else found[0], text))
     assert gcsift("replay", path, "--with=-Xmn20m", status=None).returncode in (0, 2, 3)
+
+
+@pytest.mark.parametrize("change", ["-Xmn16m", "-Xmn64m", "-Xms88m -Xmx88m"])
+def test_sizes_that_change_together_are_not_said_to_change_nothing(change):
+    assert "changes nothing" not in gcsift("replay", log(SERIAL), "--with", change).stdout
+
+
+@pytest.mark.parametrize("words, said", [
+    (["--with=-Xmn512m"], "512 MB does not fit a heap of 128 MB"), (["--with=-Xmx24m"], "does not fit a heap"),
+    (["--with=-XX:MaxGCPauseMilis=50"], "Did you mean MaxGCPauseMillis?"),
+    (["--flags=-Xmx4g"], "maximum heap of 128 MB, but --flags gives 4.00 GB")])
+def test_a_likely_slip_in_the_flags_is_named(words, said):
+    assert any(said in caveat for caveat in gcsift_json("replay", log(SERIAL), *words)["caveats"])
+
+
+def test_a_small_container_ignores_its_maximum_share():
+    report = gcsift_json("replay", SHOP_LOG, "--flags=-XX:MaxRAMPercentage=50", "--with=-XX:MaxRAMPercentage=75")
+    assert "goes by MinRAMPercentage" in report["caveats"][0]
