@@ -143,7 +143,13 @@ const GcsFormat *gcs_invocation_parse(GcsInvocation *call, const GcsCommand *com
     g_autoptr(GOptionContext) context = context_for(command);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, command->name);
-    g_strv_builder_addv(builder, (const char **)words);
+    for (; *words; words++) {
+        /* A query from a file may open with a comment, and a blank before it keeps it from being read as an option. */
+        bool is_comment =
+            g_str_has_prefix(*words, "--") && strchr(*words, '\n') && strcspn(*words, " \n") < strcspn(*words, "=");
+        g_autofree char *word = g_strconcat(is_comment ? " " : "", *words, NULL);
+        g_strv_builder_add(builder, word);
+    }
     g_auto(GStrv) line = g_strv_builder_end(builder);
     g_autoptr(GError) failure = NULL;
     g_option_context_parse_strv(context, &line, &failure);

@@ -62,8 +62,20 @@ static void cite_longest_stall(GcsReading *reading, const GcsRun *run) {
     cite_line(reading, longest->at.file, longest->at.line, what);
 }
 
+static void cite_inspections(GcsReading *reading, const GcsRun *run) {
+    size_t count = 0;
+    for (size_t i = 0; i < run->pause_count; i++)
+        count += run->pauses[i].kind == GCS_PAUSE_FULL && run->pauses[i].cause_id == GCS_CAUSE_INSPECTION;
+    if (count)
+        gcs_reading_cite(
+            reading,
+            "A tool asked for %zu of them, as a dump of live objects does. Allow for that, or dump with 'jcmd PID GC.heap_dump -all FILE'.",
+            count);
+}
+
 static void cite_metric(GcsReading *reading, const GcsRun *run, const GcsMeasures *measures, GcsMetricId id) {
     cite_longest_pauses(reading, run, id);
+    if (id == GCS_METRIC_FULL_GC_COUNT) cite_inspections(reading, run);
     if (id == GCS_METRIC_STALL_COUNT || id == GCS_METRIC_STALL_MAX_MS) cite_longest_stall(reading, run);
     if (id == GCS_METRIC_LIVE_SET_BYTES && run->live_point_count) {
         const GcsEvent *last = &run->live_points[run->live_point_count - 1].at;

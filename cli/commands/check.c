@@ -156,6 +156,7 @@ static GcsDocument *start_policy(const Gate *gate, GError **error) {
     }
     GcsDocument *document = gcs_document_new(NULL);
     gcs_add_code(document->root, "policy", text);
+    if (policy_paths) gcs_add_fact(document->root, "saved_policy", "Policy saved to", gcs_text(policy_paths[0]));
     return document;
 }
 
@@ -171,7 +172,7 @@ static GcsDocument *judge(const Gate *gate, GError **lacking) {
 static bool save_baseline(const Gate *gate, GcsDocument *document, bool is_good, GError **error) {
     if (is_good && !gcs_baseline_write(save_path, gate->window, gate->samples, error)) return false;
     if (!is_good) gcs_invocation_warn(gate->call, "'%s' was not written, since the check did not pass", save_path);
-    gcs_add_fact(document->root, "saved_baseline", is_good && !init ? "Baseline saved to" : NULL,
+    gcs_add_fact(document->root, "saved_baseline", is_good && (!init || policy_paths) ? "Baseline saved to" : NULL,
                  gcs_text(is_good ? save_path : NULL));
     return true;
 }

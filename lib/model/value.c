@@ -12,7 +12,7 @@ static void append_quantity(GString *out, GcsValueKind kind, double number) {
     case GCS_VALUE_SECONDS: g_string_append_printf(out, "%s", gcs_format_ms(number * 1000).text); break;
     case GCS_VALUE_PERCENT: g_string_append_printf(out, "%s", gcs_format_percent(number).text); break;
     case GCS_VALUE_TIMESTAMP: g_string_append_printf(out, "%s", gcs_format_timestamp(number).text); break;
-    case GCS_VALUE_EXACT_NUMBER: g_string_append_printf(out, "%.15g", number); break;
+    case GCS_VALUE_EXACT_NUMBER: g_string_append_printf(out, "%.14g", number); break;
     default: g_string_append_printf(out, "%s", gcs_format_number(number).text); break;
     }
 }

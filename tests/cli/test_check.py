@@ -300,3 +300,13 @@ def test_a_view_that_was_not_logged_passes_no_query(tmp_path):
     assert "-Xlog:gc+age=trace" in gcsift("sql", "SELECT count(*) FROM ages", SHOP_LOG).stderr
     assert "heap dumps" in gcsift("sql", "SELECT count(*) FROM objects", SHOP_LOG).stderr
     assert not gcsift("sql", "SELECT count(*) FROM phases", SHOP_LOG).stderr
+
+
+def test_a_full_collection_for_a_dump_is_explained(tmp_path):
+    done = check(tmp_path, "limits: {full_gc_count: {max: 0}}", SHOP_LOG, status=1)
+    assert "A tool asked for 1 of them" in done.stdout
+
+
+def test_init_names_the_files_that_it_wrote(tmp_path, good):
+    done = gcsift("check", "--init", "--policy", tmp_path / "p.yaml", "--save-baseline", tmp_path / "b.json", good)
+    assert "p.yaml" in done.stdout and "b.json" in done.stdout

@@ -176,8 +176,8 @@ def test_a_plain_and_a_detailed_log_of_zgc_make_one_run(tmp_path, db, order):
 def test_a_file_cut_inside_a_legacy_record_is_continued_by_the_next(tmp_path, db):
     def record(second):
         return (f"2026-01-05T10:00:{second}.000+0000: {second}.000: [GC (Allocation Failure) {second}.000: [ParNew"
-                f"{second}.100: [FinalReference, 9 refs, 7.9 secs]{second + 8}.000: [PhantomReference, 0 refs, 0.1 secs]"
-                f"{second + 8}.100: [JNI Weak Reference, 0.0000100 secs]\n: 900K->90K(1000K), 9.0000000 secs] "
+                f"{second}.100: [FinalReference, 9 refs, 7.9 secs]{second + 8}.000: [PhantomReference, 0 refs, "
+                f"0.1 secs]{second + 8}.100: [JNI Weak Reference, 0.00001 secs]\n: 900K->90K(1000K), 9.0000000 secs] "
                 "1900K->1090K(5000K), 9.0000000 secs] [Times: user=4.48 sys=0.48, real=9.00 secs]\n").encode()
     lines = b"".join(map(record, range(10, 60, 10))).splitlines(keepends=True)
     files = [write(tmp_path / "gc.log.0", lines[:5]), write(tmp_path / "gc.log.1", lines[5:])]

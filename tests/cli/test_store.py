@@ -133,3 +133,11 @@ def test_a_damaged_database_never_crashes(db, shop_bytes, seed):
         damaged[rng.randrange(100, len(damaged))] = rng.randrange(256)
     db.write_bytes(damaged)
     assert gcsift("report", db, status=None).returncode in (0, 2)
+
+
+def test_a_query_may_open_with_a_comment():
+    assert sql("-- is_full = 1\nSELECT count(*) FROM pauses WHERE is_full", SHOP_LOG) == [(1,)]
+
+
+def test_a_sum_is_shown_without_its_rounding_error():
+    assert gcsift("sql", "SELECT 39.6 + 1e-13 AS ms", SHOP_LOG).stdout.split() == ["ms", "39.6"]
