@@ -49,6 +49,7 @@ static void match(const GArray *last, const GArray *earlier, const char *key, bo
         if (is_matched[i]) continue;
         const GcsHolding *holding = i < last->len ? gcs_holding_at(last, i) : gcs_holding_at(earlier, i - last->len);
         const char *name = gcs_json_text(holding->json, key);
+        if (!name) continue;
         Sum *sum = g_hash_table_lookup(sums, name);
         if (!sum) g_hash_table_insert(sums, (char *)name, sum = g_new0(Sum, 1));
         sum_of[i] = sum;
@@ -66,13 +67,14 @@ static void match(const GArray *last, const GArray *earlier, const char *key, bo
     }
 }
 
-/* The shortest path to an owner can change between dumps, so the way down from the owner comes first. The whole path
- * then serves where the owner's name changed. */
+/* The whole path comes first. The shortest path to an owner can change between dumps, so then comes the way down from
+ * the outermost collection's owner, since two may hold objects of one class, and last that from the holding's own. */
 static Amount *amounts_before(const GArray *last, const GArray *earlier) {
     Amount *before = g_new0(Amount, last->len + 1);
     g_autofree bool *is_matched = g_new0(bool, last->len + earlier->len + 1);
-    match(last, earlier, "short_key", is_matched, before);
     match(last, earlier, "key", is_matched, before);
+    match(last, earlier, "outer_key", is_matched, before);
+    match(last, earlier, "short_key", is_matched, before);
     return before;
 }
 

@@ -57,8 +57,9 @@ const GcsLeakPattern gcs_leak_patterns[GCS_PATTERN_COUNT] = {
             .id = "listener",
             .title = "Listeners are never removed",
             .meaning = "A publisher's list is all that keeps its subscribers, and whatever they capture, alive.",
-            .evidence = "A collection alone holds 100 or more callbacks and a suspect's share. Callbacks are lambdas, "
-                        "inner classes that each capture an object of their own, or named as listeners.",
+            .evidence =
+                "A collection alone holds 100 or more callbacks and a suspect's share. Callbacks are lambdas, "
+                "inner classes that each capture an object of their own, named as listeners, or kept as a publisher keeps them.",
             .look_alikes = "A few listeners, or subscribers that something else still uses.",
             .advice = "Unsubscribe when the subscriber is closed, with the same listener object that subscribed.",
             .is_fine_if_level = true,
@@ -113,7 +114,8 @@ const GcsLeakPattern gcs_leak_patterns[GCS_PATTERN_COUNT] = {
             .id = "thread-leak",
             .title = "Threads are started and never end",
             .meaning = "Each thread also takes a native stack, which a dump does not show.",
-            .evidence = "200 live platform threads share a name but for its numbers, or 50 pools each own some.",
+            .evidence =
+                "200 live platform threads share a name but for its numbers, or a method, or 50 pools each own some.",
             .look_alikes = "Pools within a real maximum, finished threads and virtual threads.",
             .advice = "Share one bounded executor, and shut down each executor, timer or thread that is started.",
             .threshold = 200,

@@ -20,6 +20,13 @@ def test_a_small_growing_map_beats_a_large_stable_cache(dumps):
     assert [each["owner"] for each in answer["excused"]] == ["shop.Leaky$Orders.CATALOGUE"]
 
 
+def test_growth_is_not_spread_over_other_holders_of_the_same_classes(jdk):
+    with play(jdk, "Office.twoTrays", 2) as taken:
+        answer = gcsift_json("leaks", *taken)
+    assert [(each["owner"], each["growth_count"]) for each in answer["suspects"]] == [("Office$Cellar.RETURNED", 300)]
+    assert [each["owner"] for each in answer["excused"]] == ["Office$Reception.FILED"]
+
+
 def test_dumps_are_put_in_the_order_of_their_taking(dumps):
     assert "order of their taking" in gcsift("leaks", *reversed(dumps)).stderr
     assert suspects_of(*reversed(dumps)) == suspects_of(*dumps)

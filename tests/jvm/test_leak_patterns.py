@@ -117,6 +117,30 @@ def test_a_look_alike_is_not_accused(jdk, scene):
         assert suspects_of(dump) == []
 
 
+def test_border_cases_fall_on_the_right_side(jdk):
+    with play(jdk, "Office.borderCases") as (dump,):
+        suspects = suspects_of(dump, "--min-size", "250k", "--min-share", "0", "--threshold", "thread-leak=40",
+                               "--top", "30")
+    assert {each["owner"]: each["pattern"] for each in suspects} == {
+        "Office$Annex.TARGETS": "listener",
+        "Office$Annex.SUBSCRIBERS": "listener",
+        "Office$Annex.CHANGES": "listener",
+        "Office$Bell.wired": "listener",
+        "Office$EventBus.history": "static-collection",
+        "Office$Annex.PLANS": "static-collection",
+        "Office$Annex.LIT": "static-collection",
+        "Office$Annex.BROKEN": "static-collection",
+        "Office$Annex.PENDING": "unbounded-queue",
+        "Office$1Courier.val$mail": "unbounded-queue",
+        "Office$1Courier.val$drafts": "thread-local",
+        "Office.parcels": "instance-collection",
+        "Office$Shredder.shredded": "instance-collection",
+        "Office$1Visit.run": "thread-leak",
+    }
+    guesses = {each["owner"] for each in suspects if "may be plain data" in " ".join(each["details"])}
+    assert guesses == {"Office$Annex.TARGETS", "Office$Bell.wired"}
+
+
 def test_closed_files_count_only_for_their_bytes(jdk):
     with play(jdk, "Office.closedFiles") as (dump,):
         assert [each["pattern"] for each in suspects_of(dump, "--min-size", "100k")] == ["instance-collection"]

@@ -65,7 +65,8 @@ static uint32_t enter(Builder *builder, uint32_t parent, GcsBranchKind kind, uin
     return tree->count++ | GCS_PLACE_IS_HEAD;
 }
 
-/* The branch above whose class `object` repeats, or 0. The JDK's classes play many parts, so they only repeat at once. */
+/* The branch above whose class `object` repeats, or 0. The JDK's classes play many parts, so they only repeat at once.
+ */
 static uint32_t find_recursion(const Builder *builder, uint32_t branch, GcsObject object) {
     if (shape_of(builder, object) != GCS_SHAPE_PLAIN) return 0;
     uint32_t class_index = gcs_heap_class_index(builder->heap, object);
@@ -83,9 +84,8 @@ static uint32_t take_step(Builder *builder, uint32_t from, GcsObject source, uin
     bool is_collection = branch->shape == GCS_SHAPE_COLLECTION;
     uint32_t field = edge == GCS_NONE ? GCS_NONE : gcs_heap_edge_field(builder->heap, edge);
     if (field == GCS_FIELD_SOFT_REFERENT) return enter(builder, from, GCS_BY_SOFTNESS, 0, object);
-    if (is_collection && (edge == GCS_NONE
-                              ? gcs_is_node(insides, source) && gcs_is_node(insides, object)
-                              : gcs_edge_stays_inside(insides, source, edge)))
+    if (is_collection && (edge == GCS_NONE ? gcs_is_node(insides, source) && gcs_is_node(insides, object)
+                                           : gcs_edge_stays_inside(insides, source, edge)))
         return from;
     uint32_t repeated = find_recursion(builder, from, object);
     if (repeated) return repeated;
@@ -107,7 +107,8 @@ uint32_t gcs_thread_local_field(GcsPaths *paths, GcsObject entry) {
         uint32_t edge = gcs_paths_edge_to(paths, key);
         if (edge == GCS_NONE) break;
         uint32_t field = gcs_heap_edge_field(heap, edge);
-        GcsOrigin origin = gcs_origin_of_field(heap, field);
+        GcsOrigin origin =
+            gcs_field_is_own_capture(heap, field) ? GCS_ORIGIN_LIBRARY : gcs_origin_of_field(heap, field);
         if (origin > nearest && !gcs_field_is_inside(paths->insides, field)) {
             nearest = origin;
             best = field;
@@ -171,8 +172,7 @@ static inline uint32_t count_elements(const Builder *builder, GcsObject object, 
     const GcsHeap *heap = builder->heap;
     const GcsInsides *insides = builder->tree->paths->insides;
     uint32_t first = heap->edge_starts[object], end = heap->edge_starts[object + 1], count = 0;
-    if (builder->class_flags[class_index] & CLASS_IS_ARRAY)
-        return gcs_is_node(insides, object) ? 0 : end - first;
+    if (builder->class_flags[class_index] & CLASS_IS_ARRAY) return gcs_is_node(insides, object) ? 0 : end - first;
     for (uint32_t edge = first; edge < end; edge++) {
         GcsHeldAs role = gcs_field_holds_as(insides, gcs_heap_edge_field(heap, edge));
         count += role == GCS_HELD_AS_KEY || role == GCS_HELD_AS_ELEMENT;
@@ -223,7 +223,8 @@ static void place_roots(Builder *builder) {
             int turn = root->kind == GCS_ROOT_THREAD ? 0 : root->frame != GCS_NONE ? 1 : 2;
             if (turn != round || builder->tree->places[root->object] || !starts_path(builder, root)) continue;
             uint32_t place = anchor(builder, root->object);
-            if (!place && turn == 1) place = enter(builder, 0, GCS_BY_FRAME, find_site(heap, sites, root), root->object);
+            if (!place && turn == 1)
+                place = enter(builder, 0, GCS_BY_FRAME, find_site(heap, sites, root), root->object);
             if (!place) place = enter(builder, 0, GCS_BY_ROOT, root->kind, root->object);
             settle(builder, root->object, gcs_heap_class_index(heap, root->object), place);
         }

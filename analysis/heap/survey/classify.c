@@ -5,16 +5,12 @@
 
 #include <string.h>
 
-enum { FEWEST_LISTENERS = 100, FEWEST_OPEN_RESOURCES = 100, LONG_QUEUE = 100 };
+enum { FEWEST_OPEN_RESOURCES = 100, LONG_QUEUE = 100 };
 
 static const char *const QUEUE_CLASSES[] = {"java.util.AbstractQueue", "java.util.concurrent.ConcurrentLinkedDeque",
                                             NULL};
 static const char *const QUEUE_OWNERS[] = {"java.util.TaskQueue", "java.util.concurrent.ForkJoinPool$WorkQueue", NULL};
-static const char *const QUEUE_WORDS[] = {"queue", "backlog", "inbox", "outbox", "mailbox", NULL};
-static const char *const LISTENER_WORDS[] = {"listener", "observer", "subscri", "callback", "watcher", "handler", NULL};
-static const char *const PUBLISHER_WORDS[] = {"eventbus",    "publisher",  "emitter", "notifier",
-                                              "broadcaster", "observable", NULL};
-static const char *const MESSAGE_WORDS[] = {"event", "message", "record", NULL};
+static const char *const QUEUE_WORDS[] = {"queue", "backlog", "inbox", "outbox", "mailbox", "pending", "waiting", NULL};
 
 static const struct {
     const char *class_name, *advice;
@@ -32,18 +28,15 @@ static const char *name_of(const GcsSurvey *survey, const GcsBranch *branch) {
 
 static const char *owner_member(const GcsPile *pile) { return gcs_simple_name(pile->owner.name); }
 
-static const GcsBranch *heaviest_child(const GcsSurvey *survey, const GcsBranch *branch, bool only_members) {
-    const GcsBranch *best = NULL;
-    GCS_EACH_BRANCH(child, survey->tree, branch) {
-        if (only_members && child->kind != GCS_BY_MEMBERSHIP) continue;
-        if (!best || child->bytes + child->native_bytes > best->bytes + best->native_bytes) best = child;
-    }
-    return best;
+static bool is_owned_by_capture(const GcsSurvey *survey, const GcsPile *pile) {
+    const GcsBranch *owner = gcs_survey_branch(survey, pile->owner.branch);
+    return owner->kind == GCS_BY_A_FIELD && gcs_field_is_capture(&survey->heap->fields[owner->via]);
 }
 
 /* The application's class inside a wrapper such as FutureTask or a lambda, or NULL. */
 static const GcsBranch *find_payload(const GcsSurvey *survey, const GcsBranch *member) {
-    for (const GcsBranch *at = member; at && 2 * at->heads >= member->heads; at = heaviest_child(survey, at, false)) {
+    for (const GcsBranch *at = member; at && 2 * at->heads >= member->heads;
+         at = gcs_survey_heaviest_child(survey, at, false)) {
         const char *name = name_of(survey, at);
         const char *dollar = strrchr(name, '$');
         bool is_nameless = strstr(name, "$$Lambda") || (dollar && g_ascii_isdigit(dollar[1]));
@@ -60,7 +53,7 @@ static const char *name_with_payload(const GcsSurvey *survey, const GcsBranch *b
 }
 
 static const char *describe_members(const GcsSurvey *survey, const GcsPile *pile) {
-    const GcsBranch *member = heaviest_child(survey, pile->branch, true);
+    const GcsBranch *member = gcs_survey_heaviest_child(survey, pile->branch, true);
     GcsShortText count = gcs_format_count(pile->count);
     if (!member) return gcs_survey_printf(survey, "%s %s", count.text, pile->count == 1 ? "element" : "elements");
     const char *name = name_with_payload(survey, member);
@@ -116,7 +109,7 @@ static bool fits_registry(GcsSurvey *survey, GcsPile *pile) {
 /* They are roots, or in a set of the JDK's. */
 static bool fits_virtual_threads(GcsSurvey *survey, GcsPile *pile) {
     const GcsBranch *threads =
-        pile->branch->kind == GCS_BY_ROOT ? pile->branch : heaviest_child(survey, pile->branch, true);
+        pile->branch->kind == GCS_BY_ROOT ? pile->branch : gcs_survey_heaviest_child(survey, pile->branch, true);
     if (pile->owner.origin > GCS_ORIGIN_JDK || !threads || !gcs_branch_is_of_virtual_threads(survey, threads))
         return false;
     gcs_pile_describe_virtual_threads(survey, pile, threads);
@@ -175,7 +168,7 @@ static uint32_t find_worker(const GcsSurvey *survey, GcsObject queue) {
 static void count_cancelled(const GcsSurvey *survey, GcsPile *pile) {
     enum { FUTURE_CANCELLED = 4, TIMER_TASK_CANCELLED = 3, SAMPLES = 500 };
     const GcsHeap *heap = survey->heap;
-    const GcsBranch *member = heaviest_child(survey, pile->branch, true);
+    const GcsBranch *member = gcs_survey_heaviest_child(survey, pile->branch, true);
     if (!member) return;
     bool is_future = gcs_heap_extends(heap, member->class_index, "java.util.concurrent.FutureTask");
     if (!is_future && !gcs_heap_extends(heap, member->class_index, "java.util.TimerTask")) return;
@@ -209,7 +202,7 @@ static bool fits_queue(GcsSurvey *survey, GcsPile *pile) {
     if (pile->tally < LONG_QUEUE && pile->bytes < GCS_MIB) return true;
     pile->thread = find_worker(survey, branch->example);
     if ((pile->thread != GCS_NONE && pile->owner.origin != GCS_ORIGIN_APPLICATION) ||
-        gcs_survey_branch(survey, pile->owner.branch)->kind != GCS_BY_A_FIELD)
+        is_owned_by_capture(survey, pile) || gcs_survey_branch(survey, pile->owner.branch)->kind != GCS_BY_A_FIELD)
         gcs_pile_seek_owner(survey, pile, branch->example);
     if (pile->owner.origin == GCS_ORIGIN_JDK && branch->kind == GCS_BY_A_FIELD) {
         pile->owner = gcs_owner_of_field(survey, branch->via, gcs_survey_branch_index(survey, branch));
@@ -219,48 +212,23 @@ static bool fits_queue(GcsSurvey *survey, GcsPile *pile) {
     return true;
 }
 
-/* Whether each element keeps an object of its own that the compiler captured for it. */
-static bool captures_its_own(const GcsSurvey *survey, const GcsBranch *member) {
-    GCS_EACH_BRANCH(child, survey->tree, member) {
-        if (child->kind == GCS_BY_A_FIELD && gcs_field_is_capture(&survey->heap->fields[child->via]) &&
-            2 * child->heads > member->heads && 2 * child->bytes > member->bytes)
-            return true;
-    }
-    return false;
-}
-
-/* A dump names no interfaces, so a subscriber that is no lambda or inner class is known only by names. */
-static bool is_named_for_listeners(const GcsSurvey *survey, const GcsPile *pile, const GcsBranch *member) {
-    const char *name = gcs_simple_name(name_of(survey, member));
-    if (member->shape != GCS_SHAPE_PLAIN || gcs_origin_of_name(name_of(survey, member)) == GCS_ORIGIN_JDK) return false;
-    if (gcs_name_mentions(name, LISTENER_WORDS) || gcs_name_mentions(owner_member(pile), LISTENER_WORDS)) return true;
-    const char *holder = gcs_simple_name(name_of(survey, gcs_survey_branch(survey, pile->branch->parent)));
-    const GcsBranch *owner = gcs_survey_branch(survey, pile->owner.branch);
-    if (owner->kind == GCS_BY_A_FIELD)
-        holder = gcs_simple_name(gcs_survey_class_name(survey, survey->heap->fields[owner->via].owner));
-    return gcs_name_mentions(holder, PUBLISHER_WORDS) && !gcs_name_mentions(name, MESSAGE_WORDS);
-}
-
-static bool fits_listener(GcsSurvey *survey, GcsPile *pile) {
-    if (pile->count < FEWEST_LISTENERS || json_array_size(pile->co_holders)) return false;
-    if (gcs_heap_extends(survey->heap, pile->branch->class_index,
-                         "java.util.concurrent.CompletableFuture$Completion")) {
-        pile->advice =
-            "A future keeps each dependent action until it completes: do not chain actions onto a long-lived one.";
-        return true;
-    }
-    const GcsBranch *member = heaviest_child(survey, pile->branch, true);
-    if (!member) return false;
-    const char *name = name_of(survey, member);
-    return strstr(name, "$$Lambda") || strstr(name, "ListenerProxy") || captures_its_own(survey, member) ||
-           is_named_for_listeners(survey, pile, member);
-}
-
 /* A frame of main, or the JDK's, or one of several that hold the object, holds a service and not a piece of work. */
 static bool frame_holds_service(const GcsSurvey *survey, const GcsBranch *anchor, const GcsRoot *root) {
     const GcsFrame *frame = &survey->heap->frames[root->frame];
     return g_str_equal(frame->method, "main") || gcs_origin_of_name(frame->class_name) != GCS_ORIGIN_APPLICATION ||
            survey->heap->dominators[anchor->example] != survey->paths->parents[anchor->example];
+}
+
+/* A method of the object's own class that holds it as a local is taken to run on it. A dump does not mark `this`. */
+static bool is_this(const GcsHeap *heap, const GcsBranch *anchor, const GcsRoot *outermost) {
+    /* In a thread that ran out, the inner frames are only the calls that were adding to the object. */
+    bool ran_out = gcs_thread_ran_out_of_memory(heap, outermost->thread);
+    for (const GcsRoot *root = heap->roots; root < heap->roots + heap->root_count; root++)
+        if (root->object == anchor->example && root->frame != GCS_NONE && (!ran_out || root == outermost) &&
+            gcs_heap_extends(heap, anchor->class_index, heap->frames[root->frame].class_name) &&
+            gcs_origin_of_name(heap->frames[root->frame].class_name) > GCS_ORIGIN_JDK)
+            return true;
+    return false;
 }
 
 static bool fits_stack_local(GcsSurvey *survey, GcsPile *pile) {
@@ -273,8 +241,7 @@ static bool fits_stack_local(GcsSurvey *survey, GcsPile *pile) {
     g_autofree char *thread = gcs_thread_dup_title(heap, root->thread);
     if (pile->owner.branch != index && pile->owner.origin > GCS_ORIGIN_JDK) {
         if (frame_holds_service(survey, anchor, root)) return false;
-        /* The local may be `this`, as in a server's loop. A dump does not say. */
-        if (gcs_heap_extends(heap, anchor->class_index, heap->frames[root->frame].class_name)) {
+        if (is_this(heap, anchor, root)) {
             gcs_pile_add_detail(pile, "Only %s in thread %s holds its object, so it is freed if that method returns.",
                                 frame, thread);
             return false;
@@ -331,7 +298,7 @@ static const struct {
     {GCS_PATTERN_THREAD_LOCAL, fits_thread_local},
     {GCS_PATTERN_UNBOUNDED_QUEUE, fits_queue},
     {GCS_PATTERN_UNCLOSED_RESOURCE, fits_unclosed_resource},
-    {GCS_PATTERN_LISTENER, fits_listener},
+    {GCS_PATTERN_LISTENER, gcs_pile_fits_listener},
     {GCS_PATTERN_STACK_LOCAL, fits_stack_local},
     {GCS_PATTERN_GIANT_ARRAY, fits_giant_array},
     {GCS_PATTERN_STATIC_COLLECTION, fits_static_collection},
@@ -349,6 +316,8 @@ static void add_remarks(const GcsSurvey *survey, GcsPile *pile) {
     if (branch->heads > 2 && 2 * largest > branch->bytes && largest <= branch->bytes)
         gcs_pile_add_detail(pile, "One of the %s, at the end of the path, holds %s.",
                             gcs_format_count(branch->heads).text, gcs_format_bytes((double)largest).text);
+    if (is_owned_by_capture(survey, pile))
+        gcs_pile_add_detail(pile, "The owner is a variable that a lambda or an inner class captured.");
     if (anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_INFERRED)
         gcs_pile_add_detail(
             pile, "What held this is in the lost part of the dump, so the owner and the pattern may be others.");
@@ -369,6 +338,10 @@ void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile) {
     pile->pattern = test < G_N_ELEMENTS(TESTS) ? TESTS[test].pattern : GCS_PATTERN_INSTANCE_COLLECTION;
     if (pile->branch->shape == GCS_SHAPE_COLLECTION && pile->host == pile) gcs_pile_check_keys(survey, pile);
     if (!pile->excuse) gcs_pile_find_limit(survey, pile);
+    /* The shortest path may pass a thread's task that captured what a proper field holds too. */
+    if (is_owned_by_capture(survey, pile) && pile->pattern != GCS_PATTERN_UNBOUNDED_QUEUE && pile->host == pile &&
+        pile->bytes >= GCS_MIB / 4)
+        gcs_pile_seek_owner(survey, pile, pile->branch->example);
     add_remarks(survey, pile);
     if (is_jvm_bookkeeping(pile)) pile->owner.origin = GCS_ORIGIN_NONE;
 }

@@ -1,7 +1,14 @@
 /* Judges a map by a sample of its keys: weak ones that its own values hold, and equal ones that it keeps apart. */
 #include "analysis/heap/survey/piles.h"
 
-enum { SAMPLES = 3000, WEAK_SAMPLES = 200, FEWEST_ENTRIES = 100, FIELD_LEVELS = 3, FEWEST_REPEATS = 8 };
+enum {
+    SAMPLES = 3000,
+    WEAK_SAMPLES = 200,
+    FEWEST_ENTRIES = 100,
+    FIELD_LEVELS = 3,
+    FEWEST_REPEATS = 8,
+    LARGE_KEY_BYTES = 512
+};
 
 static const char *const HASHED_ENTRIES[] = {"java.util.HashMap$Node",
                                              "java.util.HashMap$Entry",
@@ -117,6 +124,8 @@ static void check_equal_keys(GcsSurvey *survey, GcsPile *pile) {
     /* A sample catches both of two equal keys less often than it catches one: scale by the share that it takes. */
     double repeats = keys->len - g_hash_table_size(distinct), share = (double)keys->len / pile->count;
     if (repeats < FEWEST_REPEATS || repeats < keys->len * MIN(share, 1) / 4) return;
+    /* Large objects that are all alike are blank buffers or sessions, kept by identity on purpose. */
+    if (g_hash_table_size(distinct) == 1 && own_keys->bytes > (uint64_t)LARGE_KEY_BYTES * own_keys->heads) return;
     pile->pattern = GCS_PATTERN_KEY_WITHOUT_EQUALS;
     const char *name = gcs_survey_class_name(survey, own_keys->class_index);
     gcs_pile_add_detail(pile, "Of %s keys compared, %s have the same field values as another.",

@@ -6,15 +6,72 @@ static const char *const JDK_PACKAGES[] = {"java.", "javax.", "jdk.", "sun.", "c
 
 /* A package that is missing here only makes its fields count as the application's. */
 static const char *const LIBRARY_PACKAGES[] = {
-    "akka.", "ch.qos.", "clojure.", "com.amazonaws.", "com.carrotsearch.", "com.codahale.", "com.fasterxml.",
-    "com.github.benmanes.", "com.google.", "com.hazelcast.", "com.lmax.", "com.mchange.", "com.microsoft.sqlserver.",
-    "com.mongodb.", "com.mysql.", "com.zaxxer.", "gnu.trove.", "groovy.", "io.grpc.", "io.lettuce.", "io.micrometer.",
-    "io.micronaut.", "io.netty.", "io.opentelemetry.", "io.prometheus.", "io.quarkus.", "io.reactivex.", "io.undertow.",
-    "io.vavr.", "io.vertx.", "it.unimi.", "jakarta.", "javassist.", "kotlin.", "kotlinx.", "net.bytebuddy.",
-    "net.sf.", "okhttp3.", "okio.", "oracle.", "org.agrona.", "org.apache.", "org.aspectj.", "org.codehaus.",
-    "org.eclipse.", "org.ehcache.", "org.glassfish.", "org.h2.", "org.hibernate.", "org.hsqldb.", "org.infinispan.",
-    "org.jboss.", "org.jctools.", "org.junit.", "org.mariadb.", "org.postgresql.", "org.quartz.", "org.slf4j.",
-    "org.springframework.", "org.sqlite.", "org.xnio.", "reactor.", "redis.clients.", "scala.", "software.amazon.", NULL,
+    "akka.",
+    "ch.qos.",
+    "clojure.",
+    "com.amazonaws.",
+    "com.carrotsearch.",
+    "com.codahale.",
+    "com.fasterxml.",
+    "com.github.benmanes.",
+    "com.google.",
+    "com.hazelcast.",
+    "com.lmax.",
+    "com.mchange.",
+    "com.microsoft.sqlserver.",
+    "com.mongodb.",
+    "com.mysql.",
+    "com.zaxxer.",
+    "gnu.trove.",
+    "groovy.",
+    "io.grpc.",
+    "io.lettuce.",
+    "io.micrometer.",
+    "io.micronaut.",
+    "io.netty.",
+    "io.opentelemetry.",
+    "io.prometheus.",
+    "io.quarkus.",
+    "io.reactivex.",
+    "io.undertow.",
+    "io.vavr.",
+    "io.vertx.",
+    "it.unimi.",
+    "jakarta.",
+    "javassist.",
+    "kotlin.",
+    "kotlinx.",
+    "net.bytebuddy.",
+    "net.sf.",
+    "okhttp3.",
+    "okio.",
+    "oracle.",
+    "org.agrona.",
+    "org.apache.",
+    "org.aspectj.",
+    "org.codehaus.",
+    "org.eclipse.",
+    "org.ehcache.",
+    "org.glassfish.",
+    "org.h2.",
+    "org.hibernate.",
+    "org.hsqldb.",
+    "org.infinispan.",
+    "org.jboss.",
+    "org.jctools.",
+    "org.junit.",
+    "org.mariadb.",
+    "org.postgresql.",
+    "org.quartz.",
+    "org.slf4j.",
+    "org.springframework.",
+    "org.sqlite.",
+    "org.xnio.",
+    "reactor.",
+    "redis.clients.",
+    "scala.",
+    "software.amazon.",
+    NULL,
 };
 
 static bool is_in(const char *name, const char *const *packages) {
@@ -38,6 +95,11 @@ GcsOrigin gcs_origin_of_name(const char *class_name) {
 bool gcs_field_is_capture(const GcsField *field) {
     return g_str_has_prefix(field->name, "this$") || g_str_has_prefix(field->name, "arg$") ||
            g_str_has_prefix(field->name, "val$");
+}
+
+bool gcs_field_is_own_capture(const GcsHeap *heap, uint32_t field) {
+    return field != GCS_NONE && gcs_field_is_capture(&heap->fields[field]) && heap->fields[field].owner != GCS_NONE &&
+           gcs_origin_of_name(heap->classes[heap->fields[field].owner].name) == GCS_ORIGIN_APPLICATION;
 }
 
 GcsOrigin gcs_origin_of_field(const GcsHeap *heap, uint32_t field) {

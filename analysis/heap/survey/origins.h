@@ -11,6 +11,7 @@ GcsOrigin gcs_origin_of_name(const char *class_name);
 GcsOrigin gcs_origin_of_field(const GcsHeap *heap, uint32_t field);
 /* Whether the compiler made the field, for a lambda or an inner class to keep what it uses. */
 bool gcs_field_is_capture(const GcsField *field);
+bool gcs_field_is_own_capture(const GcsHeap *heap, uint32_t field); /* by a class of the application */
 /* Of the frame and its callers, the innermost that is the application's, or else a library's, or else itself. */
 uint32_t gcs_calling_frame(const GcsHeap *heap, uint32_t thread, uint32_t frame);
 

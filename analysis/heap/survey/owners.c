@@ -15,9 +15,9 @@ const GcsBranch *gcs_survey_anchor(const GcsSurvey *survey, const GcsBranch *bra
 GcsOwner gcs_owner_of_field(const GcsSurvey *survey, uint32_t field, uint32_t branch) {
     if (field == GCS_NONE) return (GcsOwner){"java.lang.Thread.threadLocals", GCS_ORIGIN_JDK, branch};
     const GcsField *declared = &survey->heap->fields[field];
-    return (GcsOwner){
-        gcs_survey_printf(survey, "%s.%s", gcs_survey_class_name(survey, declared->owner), declared->name),
-        gcs_origin_of_field(survey->heap, field), branch};
+    const char *class_name = gcs_survey_class_name(survey, declared->owner);
+    return (GcsOwner){gcs_survey_printf(survey, "%s.%s", class_name, declared->name), gcs_origin_of_name(class_name),
+                      branch};
 }
 
 GcsOwner gcs_owner_of_frame(const GcsSurvey *survey, uint32_t frame, uint32_t branch) {
@@ -38,31 +38,40 @@ static GcsOrigin origin_of_way_in(const GcsSurvey *survey, const GcsBranch *bran
     return is_plumbing ? MIN(origin, GCS_ORIGIN_LIBRARY) : origin;
 }
 
+static bool is_alone_in_a_field(const GcsSurvey *survey, const GcsBranch *holder) {
+    return holder->kind == GCS_BY_A_FIELD && holder->heads + holder->links == 1 &&
+           origin_of_way_in(survey, holder) == GCS_ORIGIN_APPLICATION;
+}
+
+void gcs_survey_count_lone_objects(GcsSurvey *survey) {
+    survey->lone_objects = g_new0(uint32_t, survey->heap->class_count);
+    for (uint32_t i = 1; i < survey->tree->count; i++) {
+        const GcsBranch *branch = gcs_survey_branch(survey, i);
+        if (is_alone_in_a_field(survey, branch)) survey->lone_objects[branch->class_index]++;
+    }
+}
+
 /* One of a few objects of a class, each in a field of its own: a cache or a table that the application wrote. Its
  * inner field would name them all. */
 static bool is_one_of_a_few(const GcsSurvey *survey, const GcsBranch *holder) {
-    if (holder->kind != GCS_BY_A_FIELD || holder->heads + holder->links > 1 ||
-        origin_of_way_in(survey, holder) != GCS_ORIGIN_APPLICATION)
-        return false;
-    unsigned peers = 0;
-    GCS_EACH_BRANCH(peer, survey->tree, gcs_survey_branch(survey, holder->parent)) {
-        peers += peer->class_index == holder->class_index;
-    }
-    return peers > 1;
+    return is_alone_in_a_field(survey, holder) && survey->lone_objects[holder->class_index] > 1;
 }
 
 GcsOwner gcs_owner_of_branch(const GcsSurvey *survey, const GcsBranch *branch) {
-    const GcsBranch *best = NULL, *at = branch;
+    const GcsBranch *best = NULL, *capture = NULL, *at = branch;
     GcsOrigin nearest = GCS_ORIGIN_NONE;
     for (int library_fields = 0; at != survey->tree->branches && library_fields <= MOST_LIBRARY_FIELDS;
          at = gcs_survey_branch(survey, at->parent)) {
         GcsOrigin origin = origin_of_way_in(survey, at);
+        if (!capture && at->kind == GCS_BY_A_FIELD && gcs_field_is_own_capture(survey->heap, at->via)) capture = at;
         library_fields += origin == GCS_ORIGIN_LIBRARY;
         /* Of the JDK's fields, the outermost says the most. */
         if (origin > nearest || (origin == GCS_ORIGIN_JDK && nearest == origin && at->kind != GCS_BY_FRAME)) best = at;
         nearest = MAX(nearest, origin);
         if (origin == GCS_ORIGIN_APPLICATION) break;
     }
+    /* A captured variable is a poor name, but a better one than Thread.target. */
+    if (capture && nearest <= GCS_ORIGIN_JDK) best = capture;
     if (!best) {
         at = gcs_survey_anchor(survey, branch);
         const char *name = gcs_survey_class_name(survey, at->kind == GCS_BY_STATICS ? at->via : at->class_index);

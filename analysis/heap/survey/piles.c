@@ -50,6 +50,15 @@ bool gcs_survey_dominates(const GcsSurvey *survey, uint32_t branch, GcsObject ob
     return false;
 }
 
+const GcsBranch *gcs_survey_heaviest_child(const GcsSurvey *survey, const GcsBranch *branch, bool only_members) {
+    const GcsBranch *best = NULL;
+    GCS_EACH_BRANCH(child, survey->tree, branch) {
+        if (only_members && child->kind != GCS_BY_MEMBERSHIP) continue;
+        if (!best || child->bytes + child->native_bytes > best->bytes + best->native_bytes) best = child;
+    }
+    return best;
+}
+
 static uint64_t count_of(const GcsSurvey *survey, const GcsBranch *branch) {
     if (branch->shape == GCS_SHAPE_PLAIN || branch->shape == GCS_SHAPE_DATA) return branch->heads + branch->links;
     const char *name = survey->heap->classes[branch->class_index].name;

@@ -43,8 +43,9 @@ struct GcsSurvey {
     GcsPaths *paths;
     GcsBranches *tree;
     GcsStaleLoaders *stale;
-    GPtrArray *piles;  /* each after those above it */
-    uint32_t *pile_of; /* for each branch, one more than the index of the nearest pile at or above it */
+    GPtrArray *piles;       /* each after those above it */
+    uint32_t *pile_of;      /* for each branch, one more than the index of the nearest pile at or above it */
+    uint32_t *lone_objects; /* for each class, how many fields of the application hold just one object of it */
     uint64_t floor_bytes;
     unsigned searches_left, key_checks_left; /* each reads much of the heap, so they go to the largest piles */
     GStringChunk *strings;
@@ -81,9 +82,11 @@ void gcs_pile_free(void *data);
 void gcs_survey_choose_piles(GcsSurvey *survey);
 /* Whether every path to `object` passes a head of `branch`, which is on its best path. */
 bool gcs_survey_dominates(const GcsSurvey *survey, uint32_t branch, GcsObject object);
+const GcsBranch *gcs_survey_heaviest_child(const GcsSurvey *survey, const GcsBranch *branch, bool only_members);
 
 /* owners.c */
 
+void gcs_survey_count_lone_objects(GcsSurvey *survey);
 const GcsBranch *gcs_survey_anchor(const GcsSurvey *survey, const GcsBranch *branch);
 GcsOwner gcs_owner_of_field(const GcsSurvey *survey, uint32_t field, uint32_t branch);
 GcsOwner gcs_owner_of_frame(const GcsSurvey *survey, uint32_t frame, uint32_t branch);
@@ -99,6 +102,7 @@ bool gcs_pile_seek_owner(GcsSurvey *survey, GcsPile *pile, GcsObject object);
 /* The other files. */
 
 void gcs_pile_classify(GcsSurvey *survey, GcsPile *pile);
+bool gcs_pile_fits_listener(GcsSurvey *survey, GcsPile *pile);
 void gcs_pile_find_limit(const GcsSurvey *survey, GcsPile *pile);
 /* Sets the pattern when the keys of the pile's map show one. */
 void gcs_pile_check_keys(GcsSurvey *survey, GcsPile *pile);

@@ -12,6 +12,7 @@ static const char *const SIZE_WORDS[] = {"size", "entries", "elements", "items",
 static const char *const NOT_OF_SIZE[] = {"time",   "age",      "inactive", "millis",   "nano", "second",
                                           "thread", "pool",     "id",       "initial",  "retr", "seen",
                                           "peak",   "observed", "inbound",  "outbound", NULL};
+static const char *const ENTRY_WORDS[] = {"entries", "cache", "max_size", "capacity", NULL};
 /* The fields in which Guava and Caffeine keep maximumSize and maximumWeight. */
 static const char *const WEIGHT_FIELDS[] = {"maxWeight", "maximum", NULL};
 
@@ -36,9 +37,10 @@ static bool check_queue(const GcsSurvey *survey, GcsPile *pile) {
     return is_real && excuse(survey, pile, "the queue's capacity", capacity);
 }
 
-/* `must_be_full`: a number in some holder only passes for the limit when the pile has about reached it. */
+/* `must_be_full`: a number in some holder only passes for the limit when the pile has about reached it.
+ * `passed`, unless NULL, is set to a limit that the pile is far beyond. */
 static bool check_fields(const GcsSurvey *survey, GcsPile *pile, GcsObject object, uint32_t class_index,
-                         bool must_be_full) {
+                         bool must_be_full, const char **passed) {
     const GcsHeap *heap = survey->heap;
     uint64_t count = must_be_full ? pile->count / pile->holder_count : pile->count;
     for (; class_index != GCS_NONE; class_index = heap->classes[class_index].super) {
@@ -55,6 +57,10 @@ static bool check_fields(const GcsSurvey *survey, GcsPile *pile, GcsObject objec
             uint64_t most = is_weight      ? MOST_HEADROOM * pile->bytes
                             : must_be_full ? count + count / 20
                                            : MOST_HEADROOM * count;
+            if (passed && limit > 0 && (uint64_t)limit < pile->count / pile->holder_count / 2 &&
+                (!field->is_static || gcs_name_mentions(field->name, ENTRY_WORDS)))
+                *passed = gcs_survey_printf(survey, "%s (%s)", gcs_format_count(limit).text,
+                                            gcs_owner_of_field(survey, i, 0).name);
             if (limit <= 0 || (uint64_t)limit + 1 < count || (uint64_t)limit > most) continue;
             excuse(survey, pile, gcs_owner_of_field(survey, i, 0).name, limit);
             /* A holder's number may yet rise with the count, and then growth tells. */
@@ -75,14 +81,20 @@ static bool check_linked_map(const GcsSurvey *survey, GcsPile *pile) {
         !gcs_heap_extends(heap, class_index, "java.util.LinkedHashMap"))
         return false;
     g_autofree char *outer = g_strdup(heap->classes[class_index].name);
-    if (check_fields(survey, pile, map, class_index, false)) return true;
+    const char *passed = NULL;
+    if (check_fields(survey, pile, map, class_index, false, &passed)) return true;
     for (char *end = outer + strlen(outer); end; end = strrchr(outer, '$')) {
         *end = '\0';
-        if (check_fields(survey, pile, GCS_NO_OBJECT, gcs_heap_find_class(heap, outer), true)) return true;
+        if (check_fields(survey, pile, GCS_NO_OBJECT, gcs_heap_find_class(heap, outer), true, &passed)) return true;
     }
-    if (!gcs_values_field(survey->values, map, "accessOrder").integer) return false;
-    pile->excuse = "a subclass of LinkedHashMap in access order, which is how an LRU cache is made";
-    return true;
+    const char *dollar = strrchr(heap->classes[class_index].name, '$');
+    if (passed)
+        gcs_pile_add_detail(pile, "It is far past what looks like its limit, %s: check removeEldestEntry().", passed);
+    else if (gcs_values_field(survey->values, map, "accessOrder").integer)
+        pile->excuse = "a subclass of LinkedHashMap in access order, which is how an LRU cache is made";
+    else if (dollar && g_ascii_isdigit(dollar[1]))
+        pile->excuse = "an anonymous subclass of LinkedHashMap, which is how a bounded cache is made";
+    return passed || pile->excuse;
 }
 
 void gcs_pile_find_limit(const GcsSurvey *survey, GcsPile *pile) {
@@ -100,6 +112,6 @@ void gcs_pile_find_limit(const GcsSurvey *survey, GcsPile *pile) {
         /* A full array of the application's has the length of its `capacity` field, however it came to it. */
         bool is_library = gcs_origin_of_name(survey->heap->classes[at->class_index].name) == GCS_ORIGIN_LIBRARY;
         if (!is_library && pile->branch->shape == GCS_SHAPE_ARRAY) continue;
-        if (check_fields(survey, pile, at->example, at->class_index, true) || is_owner) return;
+        if (check_fields(survey, pile, at->example, at->class_index, true, NULL) || is_owner) return;
     }
 }

@@ -10,6 +10,7 @@ void gcs_survey_free(GcsSurvey *survey) {
     if (!survey) return;
     g_ptr_array_unref(survey->piles);
     g_free(survey->pile_of);
+    g_free(survey->lone_objects);
     gcs_branches_free(survey->tree);
     gcs_stale_loaders_free(survey->stale);
     gcs_paths_free(survey->paths);
@@ -18,11 +19,13 @@ void gcs_survey_free(GcsSurvey *survey) {
     g_free(survey);
 }
 
-/* Names the way down from `top` in words that hold in every run of the application, and gives their hash. */
-static json_t *key_of(const GcsSurvey *survey, const GcsPile *pile, uint32_t top) {
+/* Names the way down from the owner of `from`, or else from the root, in words that hold in every run of the
+ * application, and gives their hash. */
+static json_t *key_of(const GcsSurvey *survey, const GcsPile *pile, const GcsPile *from) {
+    uint32_t top = from ? from->owner.branch : 0;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
     bool is_branch = pile->branch && pile->branch->kind != GCS_BY_STALE_LOADER;
-    if (top || !is_branch) g_checksum_update(sum, (const guchar *)pile->owner.name, -1);
+    if (top || !is_branch) g_checksum_update(sum, (const guchar *)(is_branch ? from : pile)->owner.name, -1);
     if (!is_branch) g_checksum_update(sum, (const guchar *)gcs_leak_patterns[pile->pattern].id, -1);
     for (uint32_t at = is_branch ? gcs_survey_branch_index(survey, pile->branch) : 0; at && at >= top;) {
         const GcsBranch *branch = gcs_survey_branch(survey, at);
@@ -111,14 +114,17 @@ static json_t *holding_of(GcsSurvey *survey, GcsPile *pile, GPtrArray *kept) {
     if (!pile->path) pile->path = gcs_survey_path(survey, branch ? branch->example : GCS_BOOT_LOADER);
     json_t *holding = json_pack(
         "{sssssisososssbsbsbsbss*ss*sOsOsososO*so*}", "pattern", gcs_leak_patterns[pile->pattern].id, "owner",
-        pile->owner.name, "origin", pile->owner.origin, "key", key_of(survey, pile, 0), "short_key",
-        key_of(survey, pile, pile->owner.branch), "what", pile->what, "is_part", pile->host != pile, "is_evident",
-        pile->is_evident, "is_confirmed", pile->is_confirmed, "has_limit", pile->has_limit, "advice", pile->advice,
-        "excuse", pile->excuse, "details", pile->details, "co_holders", pile->co_holders, "contents",
-        contents_of(survey, pile), "is_data", json_boolean(branch && branch->shape == GCS_SHAPE_DATA), "path",
-        pile->path, "stack", stack_of(survey->heap, pile->thread));
+        pile->owner.name, "origin", pile->owner.origin, "key", key_of(survey, pile, NULL), "short_key",
+        key_of(survey, pile, pile), "what", pile->what, "is_part", pile->host != pile, "is_evident", pile->is_evident,
+        "is_confirmed", pile->is_confirmed, "has_limit", pile->has_limit, "advice", pile->advice, "excuse",
+        pile->excuse, "details", pile->details, "co_holders", pile->co_holders, "contents", contents_of(survey, pile),
+        "is_data", json_boolean(branch && branch->shape == GCS_SHAPE_DATA), "path", pile->path, "stack",
+        stack_of(survey->heap, pile->thread));
     json_object_set_new(holding, "holds_application",
                         json_boolean(holds_application(json_object_get(holding, "contents"))));
+    const GcsPile *outermost = pile;
+    while (outermost->outer) outermost = outermost->outer;
+    json_object_set_new(holding, "outer_key", key_of(survey, pile, outermost));
     guint outer = 0;
     if (g_ptr_array_find(kept, pile->outer, &outer)) set_number(holding, "outer", outer);
     set_number(holding, "count", pile->count);
@@ -181,6 +187,7 @@ GcsSurvey *gcs_survey_begin(GcsHeap *heap, GcsHeapValues *values, GError **error
 
 bool gcs_survey_finish(GcsSurvey *survey, bool with_waste, GError **error) {
     gcs_branches_weigh(survey->tree);
+    gcs_survey_count_lone_objects(survey);
     gcs_survey_choose_piles(survey);
     gcs_survey_find_sharing(survey);
     keep_holdings(survey);

@@ -14,7 +14,8 @@ enum {
 };
 
 typedef struct {
-    const char *stem;
+    const char *stem; /* of their names, or else the method that they run */
+    bool is_by_method;
     uint32_t count, pooled_count, example;
     GcsObject example_pool;
     GHashTable *threads, *pools;
@@ -58,20 +59,50 @@ static GcsObject find_pool(const GcsHeap *heap, GcsObject object) {
     return GCS_NO_OBJECT;
 }
 
+/* The outermost frame of the application: the run() that the thread was started with. */
+static uint32_t find_entry_frame(const GcsHeap *heap, uint32_t thread) {
+    const GcsHeapThread *stack = &heap->threads[thread];
+    for (uint32_t frame = stack->first_frame + stack->frame_count; frame-- > stack->first_frame;)
+        if (gcs_origin_of_name(heap->frames[frame].class_name) == GCS_ORIGIN_APPLICATION &&
+            !strstr(heap->frames[frame].class_name, "$$Lambda"))
+            return frame;
+    return GCS_NONE;
+}
+
+/* For each live platform thread, its name without the numbers. `counts` gets how many have each. */
+static const char **find_stems(const GcsSurvey *survey, GHashTable *counts) {
+    const GcsHeap *heap = survey->heap;
+    const char **stems = g_new0(const char *, heap->thread_count + 1);
+    for (uint32_t i = 0; i < heap->thread_count; i++) {
+        GcsThreadFacts facts = gcs_thread_facts(heap, i);
+        if (!facts.name || facts.is_virtual || heap->threads[i].object == GCS_NO_OBJECT ||
+            !g_strcmp0(facts.state, "TERMINATED"))
+            continue;
+        g_autofree char *stem = gcs_name_dup_stem(facts.name);
+        stems[i] = gcs_survey_printf(survey, "%s", stem);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, stem));
+        g_hash_table_insert(counts, (char *)stems[i], GUINT_TO_POINTER(count + 1));
+    }
+    return stems;
+}
+
 static GPtrArray *find_crowds(const GcsSurvey *survey) {
     const GcsHeap *heap = survey->heap;
     GPtrArray *crowds = g_ptr_array_new_with_free_func(crowd_free);
     g_autoptr(GHashTable) by_stem = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree const char **stems = find_stems(survey, counts);
     for (uint32_t i = 0; i < heap->thread_count; i++) {
-        GcsThreadFacts facts = gcs_thread_facts(heap, i);
+        if (!stems[i]) continue;
         GcsObject object = heap->threads[i].object;
-        if (!facts.name || facts.is_virtual || object == GCS_NO_OBJECT || !g_strcmp0(facts.state, "TERMINATED"))
-            continue;
-        g_autofree char *stem = gcs_name_dup_stem(facts.name);
+        /* Threads that are named after users or random tokens are alike in what they run. */
+        bool is_rare = GPOINTER_TO_UINT(g_hash_table_lookup(counts, stems[i])) < FEWEST_THREADS;
+        uint32_t frame = is_rare ? find_entry_frame(heap, i) : GCS_NONE;
+        const char *stem = frame == GCS_NONE ? stems[i] : gcs_owner_of_frame(survey, frame, 0).name;
         Crowd *crowd = g_hash_table_lookup(by_stem, stem);
         if (!crowd) {
             crowd = g_new(Crowd, 1);
-            *crowd = (Crowd){gcs_survey_printf(survey, "%s", stem), .threads = g_hash_table_new(NULL, NULL),
+            *crowd = (Crowd){stem, .is_by_method = frame != GCS_NONE, .threads = g_hash_table_new(NULL, NULL),
                              .pools = g_hash_table_new(NULL, NULL)};
             g_hash_table_insert(by_stem, (char *)crowd->stem, crowd);
             g_ptr_array_add(crowds, crowd);
@@ -86,16 +117,6 @@ static GPtrArray *find_crowds(const GcsSurvey *survey) {
         crowd->example_pool = pool;
     }
     return crowds;
-}
-
-/* The outermost frame of the application: the run() that the thread was started with. */
-static uint32_t find_entry_frame(const GcsHeap *heap, uint32_t thread) {
-    const GcsHeapThread *stack = &heap->threads[thread];
-    for (uint32_t frame = stack->first_frame + stack->frame_count; frame-- > stack->first_frame;)
-        if (gcs_origin_of_name(heap->frames[frame].class_name) == GCS_ORIGIN_APPLICATION &&
-            !strstr(heap->frames[frame].class_name, "$$Lambda"))
-            return frame;
-    return GCS_NONE;
 }
 
 /* The application's nearest object that the thread leads to, such as a timer's task or a thread factory. */
@@ -174,7 +195,9 @@ static void add_crowd(GcsSurvey *survey, const Crowd *crowd) {
     pile->holder_count = 1;
     pile->is_evident = pools >= MANY_POOLS;
     pile->thread = crowd->example;
-    pile->what = gcs_survey_printf(survey, "%s live threads named \"%s\"", gcs_format_count(strays).text, crowd->stem);
+    pile->what =
+        gcs_survey_printf(survey, crowd->is_by_method ? "%s live threads that run %s" : "%s live threads named \"%s\"",
+                          gcs_format_count(strays).text, crowd->stem);
     if (pools >= FEWEST_POOLS)
         gcs_pile_add_detail(pile, "They belong to %s executors that were never shut down.",
                             gcs_format_count(pools).text);
