@@ -204,6 +204,12 @@ static void summarise(const GcsLeaks *leaks, GcsSuspect *suspect) {
     suspect->summary = g_string_chunk_insert(leaks->strings, text->str);
 }
 
+/* What a truncated dump lost, or lost the way to, looks like growth. */
+static bool is_growth_reliable(const GcsLeaks *leaks) {
+    return leaks->dumps->len > 1 && !gcs_leak_dump_at(leaks, 0)->is_truncated &&
+           !gcs_leak_last_dump(leaks)->is_truncated;
+}
+
 static void judge_group(GcsLeaks *leaks, Group *group) {
     GcsSuspect *sum = &group->sum;
     bool is_compared = leaks->dumps->len > 1;
@@ -223,7 +229,7 @@ static void judge_group(GcsLeaks *leaks, Group *group) {
     if (is_candidate && !sum->excuse && !sum->pattern->is_note) {
         bool ran_out = gcs_json_flag(gcs_leak_last_dump(leaks)->survey, "ran_out_of_memory");
         bool is_confirmed = gcs_json_flag(sum->holding, "is_confirmed") || (ran_out && sum->percent >= JDK_PERCENT) ||
-                            (is_compared && has_grown(leaks, group) && is_large(leaks, group));
+                            (is_growth_reliable(leaks) && has_grown(leaks, group) && is_large(leaks, group));
         sum->severity = is_confirmed ? GCS_TONE_CRITICAL : GCS_TONE_WARNING;
     }
     if (is_candidate) g_array_append_val(sum->excuse ? leaks->excused : leaks->suspects, *sum);

@@ -37,6 +37,11 @@ def test_a_database_alone_gives_the_same_growth(dumps, tmp_path):
     assert suspects_of(tmp_path / "all.db") == suspects_of(*dumps)
 
 
+def test_growth_from_a_truncated_dump_confirms_nothing(dumps, tmp_path):
+    (tmp_path / "cut.hprof").write_bytes(dumps[0].read_bytes()[:dumps[0].stat().st_size // 2])
+    assert {each["severity"] for each in suspects_of(tmp_path / "cut.hprof", dumps[-1])} == {"warning"}
+
+
 def test_min_growth_hides_small_growth(dumps):
     assert suspects_of(*dumps, "--min-growth", "2m") == []
 

@@ -117,8 +117,8 @@ def test_a_look_alike_is_not_accused(jdk, scene):
         assert suspects_of(dump) == []
 
 
-def test_border_cases_fall_on_the_right_side(jdk):
-    with play(jdk, "Office.borderCases") as (dump,):
+def test_border_cases_fall_on_the_right_side(any_jdk):
+    with play(any_jdk, "Office.borderCases") as (dump,):
         suspects = suspects_of(dump, "--min-size", "250k", "--min-share", "0", "--threshold", "thread-leak=40",
                                "--top", "30")
     assert {each["owner"]: each["pattern"] for each in suspects} == {

@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { FEWEST_OPEN_RESOURCES = 100, LONG_QUEUE = 100 };
+/* The JVM holds a few large arrays of its own this way, such as the strings of the class data archive. */
+enum { FEWEST_JNI_GLOBALS = 16 };
 
 static const char *const QUEUE_CLASSES[] = {"java.util.AbstractQueue", "java.util.concurrent.ConcurrentLinkedDeque",
                                             NULL};
@@ -87,7 +89,7 @@ static bool fits_soft_cache(GcsSurvey *survey, GcsPile *pile) {
 static bool fits_registry(GcsSurvey *survey, GcsPile *pile) {
     const GcsBranch *anchor = gcs_survey_anchor(survey, pile->branch);
     if (anchor == pile->branch && anchor->kind == GCS_BY_ROOT && anchor->via == GCS_ROOT_JNI_GLOBAL &&
-        anchor->heads > 1) {
+        anchor->heads >= FEWEST_JNI_GLOBALS) {
         pile->tally = pile->count = anchor->heads;
         pile->owner = (GcsOwner){"JNI global references", GCS_ORIGIN_LIBRARY};
         pile->advice =
