@@ -135,7 +135,8 @@ static void judge_absence(const Census *census, const GcsCheck *check, GcsReadin
     if (check->presence == GCS_CLASS_OPTIONAL) return;
     const char *look_alike = find_look_alike(census, check->name);
     if (!look_alike && check->presence == GCS_CLASS_EXPECTED) {
-        g_ptr_array_add(warnings, g_strdup_printf("%s, so it counts as 0: check the name, or set 'must_exist'", absence));
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%s, so it counts as 0: check the name, or set 'must_exist'", absence));
         return;
     }
     g_autofree char *remedy =
@@ -150,8 +151,9 @@ static void warn_of_subclasses(const Census *census, const GcsCheck *check, GPtr
     g_autofree bool *family = pick_classes(census, check->name, true);
     uint64_t instances = tally_of(census, family).instances;
     if (instances)
-        g_ptr_array_add(warnings, g_strdup_printf("%s has no instances, but its subclasses have %s: 'subclasses: true' counts them",
-                      check->name, gcs_format_count((double)instances).text));
+        g_ptr_array_add(
+            warnings, g_strdup_printf("%s has no instances, but its subclasses have %s: 'subclasses: true' counts them",
+                                      check->name, gcs_format_count((double)instances).text));
 }
 
 static bool sample_class(Census *census, const GcsCheck *check, GcsSample *sample, GPtrArray *warnings,

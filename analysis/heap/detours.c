@@ -43,7 +43,9 @@ static void mark_joints(Search *search) {
     }
 }
 
-static uint32_t kind_of(const GcsHeap *heap, uint32_t edge) { return MIN(heap->edge_labels[edge], GCS_LABEL_IS_ELEMENT); }
+static uint32_t kind_of(const GcsHeap *heap, uint32_t edge) {
+    return MIN(heap->edge_labels[edge], GCS_LABEL_IS_ELEMENT);
+}
 
 static void offer(Search *search, GcsDetour detour) {
     const GcsHeap *heap = search->paths->heap;
@@ -64,7 +66,8 @@ static void consider(Search *search, GcsObject source, uint32_t edge, GcsReach w
     GcsObject target = paths->heap->edge_targets[edge];
     GcsDetour detour = {source, edge, search->forks[target] - 1};
     const GArray *detours = search->detours;
-    if (detours->len == search->limit && g_array_index(detours, GcsDetour, detours->len - 1).joint <= detour.joint) return;
+    if (detours->len == search->limit && g_array_index(detours, GcsDetour, detours->len - 1).joint <= detour.joint)
+        return;
     if (paths->reach[source] > weakest || gcs_reach_of_edge(paths->heap, edge) > weakest) return;
     if (fork_of(search, source) <= search->forks[target] || gcs_paths_edge_to(search->paths, target) == edge) return;
     offer(search, detour);

@@ -92,7 +92,8 @@ static bool give_strength(sqlite3_context *result, GcsHeap *heap, GcsObject obje
     const GcsHeapColumn *column = gcs_heap_column(heap, GCS_COLUMN_REACH, error);
     if (!column) return false;
     GcsReach reach = object < column->bytes ? ((const uint8_t *)column->items)[object] : GCS_REACH_COUNT;
-    return reach < GCS_REACH_COUNT ? give_text(result, gcs_reach_name(reach)) : gcs_heap_fail_damaged(heap, "paths", error);
+    return reach < GCS_REACH_COUNT ? give_text(result, gcs_reach_name(reach))
+                                   : gcs_heap_fail_damaged(heap, "paths", error);
 }
 
 static bool read_object(void *state, int column, sqlite3_context *result, GError **error) {
@@ -104,11 +105,13 @@ static bool read_object(void *state, int column, sqlite3_context *result, GError
     case CLASS_NAME: return give_text(result, gcs_heap_class_name(heap, object));
     case SHALLOW: return give_integer(result, gcs_heap_shallow(heap, object));
     case RETAINED: return need(heap, GCS_HEAP_RETAINED, error) && give_integer(result, gcs_heap_retained(heap, object));
-    case DOMINATOR: return need(heap, GCS_HEAP_DOMINATORS, error) && give_address(result, heap, heap->dominators[object]);
+    case DOMINATOR:
+        return need(heap, GCS_HEAP_DOMINATORS, error) && give_address(result, heap, heap->dominators[object]);
     case IS_REACHABLE:
         return need(heap, GCS_HEAP_DOMINATORS, error) && give_integer(result, gcs_heap_is_reachable(heap, object));
     case STRENGTH: return give_strength(result, heap, object, error);
-    case LENGTH: return !gcs_heap_class(heap, object)->element_type || give_integer(result, gcs_heap_length(heap, object));
+    case LENGTH:
+        return !gcs_heap_class(heap, object)->element_type || give_integer(result, gcs_heap_length(heap, object));
     default: return give_address(result, heap, gcs_heap_class_object(heap, object));
     }
 }
@@ -119,9 +122,15 @@ static const GcsHeapTable OBJECTS = {
     .name = "objects",
     .columns = "address INTEGER, class_name TEXT, shallow_bytes INTEGER, retained_bytes INTEGER, "
                "dominator_address INTEGER, is_reachable INTEGER, strength TEXT, length INTEGER, class_address INTEGER",
-    .keys = {[BY_ADDRESS] = {ADDRESS, false, 1}, [BY_DOMINATOR] = {DOMINATOR, false, 10}, [BY_CLASS] = {CLASS_NAME, true, 1e5}},
-    .state_bytes = sizeof(Objects), .start = start_objects, .next = next_object, .read = read_object,
-    .row_id = object_id, .clear = clear_objects,
+    .keys = {[BY_ADDRESS] = {ADDRESS, false, 1},
+             [BY_DOMINATOR] = {DOMINATOR, false, 10},
+             [BY_CLASS] = {CLASS_NAME, true, 1e5}},
+    .state_bytes = sizeof(Objects),
+    .start = start_objects,
+    .next = next_object,
+    .read = read_object,
+    .row_id = object_id,
+    .clear = clear_objects,
 };
 
 /* refs */
@@ -181,7 +190,11 @@ static const GcsHeapTable REFS = {
     .columns = "from_address INTEGER, to_address INTEGER, field TEXT, array_index INTEGER, strength TEXT, "
                "from_class_name TEXT, to_class_name TEXT",
     .keys = {[BY_SOURCE] = {FROM_ADDRESS, false, 3}, [BY_TARGET] = {TO_ADDRESS, false, 4}},
-    .state_bytes = sizeof(Refs), .start = start_refs, .next = next_ref, .read = read_ref, .row_id = ref_id,
+    .state_bytes = sizeof(Refs),
+    .start = start_refs,
+    .next = next_ref,
+    .read = read_ref,
+    .row_id = ref_id,
 };
 
 /* path(address) */
@@ -204,7 +217,8 @@ static void clear_steps(void *state) {
 
 static bool start_steps(void *state, GcsHeap *heap, GcsTableLookup lookup, GError **error) {
     Steps *rows = state;
-    if (!rows->paths_of_heaps) rows->paths_of_heaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)gcs_paths_free);
+    if (!rows->paths_of_heaps)
+        rows->paths_of_heaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)gcs_paths_free);
     GcsPaths *paths = g_hash_table_lookup(rows->paths_of_heaps, heap);
     if (!paths) {
         if (!(paths = gcs_paths_new(heap, error))) return false;
@@ -249,11 +263,16 @@ static const GcsHeapTable PATH = {
                "root_kind TEXT, object_address INTEGER HIDDEN",
     .is_function = true,
     .keys = {{OBJECT_ADDRESS, false, 10}},
-    .state_bytes = sizeof(Steps), .start = start_steps, .next = next_step, .read = read_step, .row_id = step_id,
+    .state_bytes = sizeof(Steps),
+    .start = start_steps,
+    .next = next_step,
+    .read = read_step,
+    .row_id = step_id,
     .clear = clear_steps,
 };
 
 bool gcs_graph_tables_register(GcsStore *store, const GcsHeapCatalog *catalog, GError **error) {
     return gcs_heap_table_register(store, catalog, &OBJECTS, error) &&
-           gcs_heap_table_register(store, catalog, &REFS, error) && gcs_heap_table_register(store, catalog, &PATH, error);
+           gcs_heap_table_register(store, catalog, &REFS, error) &&
+           gcs_heap_table_register(store, catalog, &PATH, error);
 }

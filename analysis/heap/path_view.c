@@ -11,7 +11,8 @@ static bool add_path(GcsNode *list, const char *label, const GcsHeap *heap, GcsP
     g_autoptr(GcsPath) path = owned;
     if (!path) return false;
     GcsNode *section = gcs_add_section(list, NULL, label);
-    gcs_add_fact(section, "strength", path->reach > GCS_REACH_STACK ? "Strength" : NULL, gcs_text(gcs_reach_name(path->reach)));
+    gcs_add_fact(section, "strength", path->reach > GCS_REACH_STACK ? "Strength" : NULL,
+                 gcs_text(gcs_reach_name(path->reach)));
     gcs_add_path(section, heap, path);
     return true;
 }

@@ -20,7 +20,8 @@ const GcsCommand gcs_command_dominators = {
                 "gcsift dominators heap.hprof Shop.orders\n"
                 "gcsift dominators heap.hprof 0x7f3a10 --ungrouped --depth 2",
     .takes = GCS_TAKES_DUMPS | GCS_TAKES_TOP | GCS_TAKES_DEPTH,
-    .options = (const GOptionEntry[]){{"ungrouped", 0, 0, G_OPTION_ARG_NONE, &ungrouped, "give each object a row of its own"},
-                                      G_OPTION_ENTRY_NULL},
+    .options =
+        (const GOptionEntry[]){{"ungrouped", 0, 0, G_OPTION_ARG_NONE, &ungrouped, "give each object a row of its own"},
+                               G_OPTION_ENTRY_NULL},
     .run = run_dominators,
 };

@@ -12,7 +12,8 @@ static bool read_threshold(GcsLeakLimits *limits, const char *text, GError **err
     g_autoptr(GString) hint = g_string_new("the defaults are");
     for (pattern = gcs_leak_patterns; pattern < gcs_leak_patterns + GCS_PATTERN_COUNT; pattern++)
         if (pattern->threshold_unit) g_string_append_printf(hint, " %s=%g", pattern->id, pattern->threshold);
-    return gcs_fail(error, GCS_ERROR_USAGE, hint->str, "'%s' is not a pattern that has a threshold, with a number", text);
+    return gcs_fail(error, GCS_ERROR_USAGE, hint->str, "'%s' is not a pattern that has a threshold, with a number",
+                    text);
 }
 
 static bool name_option(const char *option, GError **error) {
@@ -22,8 +23,10 @@ static bool name_option(const char *option, GError **error) {
 
 static bool read_limits(GcsLeakLimits *limits, GError **error) {
     if (min_size && !gcs_parse_size(min_size, &limits->min_bytes, error)) return name_option("--min-size", error);
-    if (min_share && !gcs_parse_percent(min_share, &limits->min_percent, error)) return name_option("--min-share", error);
-    if (min_growth && !gcs_parse_size(min_growth, &limits->min_growth_bytes, error)) return name_option("--min-growth", error);
+    if (min_share && !gcs_parse_percent(min_share, &limits->min_percent, error))
+        return name_option("--min-share", error);
+    if (min_growth && !gcs_parse_size(min_growth, &limits->min_growth_bytes, error))
+        return name_option("--min-growth", error);
     for (char **text = thresholds; text && *text; text++)
         if (!read_threshold(limits, *text, error)) return name_option("--threshold", error);
     return true;
@@ -32,12 +35,17 @@ static bool read_limits(GcsLeakLimits *limits, GError **error) {
 static void warn_of_comparison(const GcsInvocation *call, const GcsLeaks *leaks) {
     const char *first = gcs_leak_dump_at(leaks, 0)->name, *last = gcs_leak_last_dump(leaks)->name;
     if (leaks->is_reordered)
-        gcs_invocation_warn(call, "the dumps are compared in the order of their taking, from '%s' to '%s'", first, last);
+        gcs_invocation_warn(call, "the dumps are compared in the order of their taking, from '%s' to '%s'", first,
+                            last);
     if (leaks->are_unrelated)
-        gcs_invocation_warn(call, "'%s' and '%s' seem to come from different applications, so growth means little; --dump picks from a database", first, last);
+        gcs_invocation_warn(
+            call,
+            "'%s' and '%s' seem to come from different applications, so growth means little; --dump picks from a database",
+            first, last);
     for (guint i = 0; leaks->dumps->len > 1 && i < leaks->dumps->len; i++)
         if (gcs_leak_dump_at(leaks, i)->is_truncated)
-            gcs_invocation_warn(call, "growth is unreliable, since '%s' is truncated", gcs_leak_dump_at(leaks, i)->name);
+            gcs_invocation_warn(call, "growth is unreliable, since '%s' is truncated",
+                                gcs_leak_dump_at(leaks, i)->name);
 }
 
 static GcsDocument *run_leaks(const GcsInvocation *call, GError **error) {
@@ -64,19 +72,23 @@ const GcsCommand gcs_command_leaks = {
     .name = "leaks",
     .usage = "[--min-size SIZE] DUMP [LATER_DUMP...]",
     .summary = "find what leaks, and which field holds it",
-    .description = "Each suspect has a pattern, the application's field that holds it, the path from a GC root and a fix. "
-                   "In one dump a suspect holds 8 MB and 10% of the heap, or has a telling count, such as 200 like threads. "
-                   "Given several dumps of one application, suspects rank by growth, whatever their size.",
+    .description =
+        "Each suspect has a pattern, the application's field that holds it, the path from a GC root and a fix. "
+        "In one dump a suspect holds 8 MB and 10% of the heap, or has a telling count, such as 200 like threads. "
+        "Given several dumps of one application, suspects rank by growth, whatever their size.",
     .examples = "gcsift leaks heap.hprof\n"
                 "gcsift leaks monday.hprof tuesday.hprof\n"
                 "gcsift leaks heap.hprof --min-size 1m --min-share 5%\n"
                 "gcsift leaks heap.hprof --format html > leaks.html",
     .takes = GCS_TAKES_DUMPS | GCS_TAKES_TOP,
-    .options = (const GOptionEntry[]){
-        {"min-size", 0, 0, G_OPTION_ARG_STRING, &min_size, "the least that a suspect holds (8m)", "SIZE"},
-        {"min-share", 0, 0, G_OPTION_ARG_STRING, &min_share, "its least share of the reachable heap (10%)", "PERCENT"},
-        {"min-growth", 0, 0, G_OPTION_ARG_STRING, &min_growth, "the least growth between dumps that counts (32k)", "SIZE"},
-        {"threshold", 0, 0, G_OPTION_ARG_STRING_ARRAY, &thresholds, "a pattern's telling count, such as thread-leak=500", "PATTERN=N"},
-        G_OPTION_ENTRY_NULL},
+    .options = (const GOptionEntry[]){{"min-size", 0, 0, G_OPTION_ARG_STRING, &min_size,
+                                       "the least that a suspect holds (8m)", "SIZE"},
+                                      {"min-share", 0, 0, G_OPTION_ARG_STRING, &min_share,
+                                       "its least share of the reachable heap (10%)", "PERCENT"},
+                                      {"min-growth", 0, 0, G_OPTION_ARG_STRING, &min_growth,
+                                       "the least growth between dumps that counts (32k)", "SIZE"},
+                                      {"threshold", 0, 0, G_OPTION_ARG_STRING_ARRAY, &thresholds,
+                                       "a pattern's telling count, such as thread-leak=500", "PATTERN=N"},
+                                      G_OPTION_ENTRY_NULL},
     .run = run_leaks,
 };

@@ -16,14 +16,16 @@ const GcsCommand gcs_command_paths = {
     .name = "paths",
     .usage = "DUMP OBJECT|CLASS",
     .summary = "show why an object, or all of a class, is still alive",
-    .description = "For an object: its shortest path of strong references from a GC root, and other ways in which it is "
-                   "held. For a class: the paths of all its instances, merged into one tree. " GCS_TARGET_HELP,
+    .description =
+        "For an object: its shortest path of strong references from a GC root, and other ways in which it is "
+        "held. For a class: the paths of all its instances, merged into one tree. " GCS_TARGET_HELP,
     .examples = "gcsift paths heap.hprof com.shop.Order\n"
                 "gcsift paths heap.hprof 0x7f3a10 --weak",
     .takes = GCS_TAKES_DUMPS | GCS_TAKES_TOP,
-    .options = (const GOptionEntry[]){
-        {"weak", 0, 0, G_OPTION_ARG_NONE, &weak, "follow soft, weak, final and phantom references too"},
-        {"unfolded", 0, 0, G_OPTION_ARG_NONE, &unfolded, "show the insides of collections on an object's path"},
-        G_OPTION_ENTRY_NULL},
+    .options =
+        (const GOptionEntry[]){
+            {"weak", 0, 0, G_OPTION_ARG_NONE, &weak, "follow soft, weak, final and phantom references too"},
+            {"unfolded", 0, 0, G_OPTION_ARG_NONE, &unfolded, "show the insides of collections on an object's path"},
+            G_OPTION_ENTRY_NULL},
     .run = run_paths,
 };

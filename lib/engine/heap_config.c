@@ -24,7 +24,8 @@ static GcsCollector default_collector(const GcsMachine *machine) {
 }
 
 static void choose_threads(GcsHeapConfig *config, const GcsJvmFlags *flags, unsigned cpus) {
-    unsigned parallel = whole(flags, "ParallelGCThreads", cpus <= 8 ? cpus : 8 + (cpus - 8) / 8 * 5 + (cpus - 8) % 8 * 5 / 8);
+    unsigned parallel =
+        whole(flags, "ParallelGCThreads", cpus <= 8 ? cpus : 8 + (cpus - 8) / 8 * 5 + (cpus - 8) % 8 * 5 / 8);
     config->parallel_threads = config->collector == GCS_COLLECTOR_SERIAL ? 1 : MAX(parallel, 1);
     unsigned concurrent = (config->parallel_threads + (config->collector == GCS_COLLECTOR_CMS ? 3 : 2)) / 4;
     concurrent = whole(flags, "ConcGCThreads", concurrent);
@@ -46,7 +47,8 @@ static uint64_t default_max_heap(const GcsJvmFlags *flags, uint64_t memory) {
 
 static bool size_heap(GcsHeapConfig *config, const GcsJvmFlags *flags, uint64_t memory, GError **error) {
     memory = MIN(gcs_jvm_flags_bytes(flags, "MaxRAM", memory), LARGEST_HEAP_BYTES);
-    uint64_t initial = gcs_jvm_flags_bytes(flags, "InitialHeapSize", 0), max = gcs_jvm_flags_bytes(flags, "MaxHeapSize", 0);
+    uint64_t initial = gcs_jvm_flags_bytes(flags, "InitialHeapSize", 0),
+             max = gcs_jvm_flags_bytes(flags, "MaxHeapSize", 0);
     if (!max && !memory)
         return gcs_fail(error, GCS_ERROR_USAGE, "add -Xmx to the flags", "the maximum heap is unknown");
     if (!max) max = MAX(default_max_heap(flags, memory), initial);
@@ -104,7 +106,8 @@ static void size_young(GcsHeapConfig *config, const GcsJvmFlags *flags) {
             max = MIN(max, CMS_YOUNG_BYTES_PER_THREAD * config->parallel_threads);
     }
     config->max_young_bytes = fit_young(MAX(max, asked), config->max_heap_bytes, config->alignment_bytes);
-    uint64_t initial = asked ? asked : MAX(config->initial_heap_bytes / (config->new_ratio + 1), DEFAULT_NEW_SIZE_BYTES);
+    uint64_t initial =
+        asked ? asked : MAX(config->initial_heap_bytes / (config->new_ratio + 1), DEFAULT_NEW_SIZE_BYTES);
     if (config->initial_heap_bytes == config->max_heap_bytes) initial = asked ? asked : config->max_young_bytes;
     if (config->initial_heap_bytes == config->max_heap_bytes && asked && !gcs_jvm_flags_has(flags, "MaxNewSize"))
         config->max_young_bytes = fit_young(asked, config->max_heap_bytes, config->alignment_bytes);
@@ -122,7 +125,8 @@ static void read_tenuring(GcsHeapConfig *config, const GcsJvmFlags *flags) {
     config->initial_tenuring_threshold = config->max_tenuring_threshold;
     if (is_cms || config->collector == GCS_COLLECTOR_SERIAL)
         config->pretenure_bytes = gcs_jvm_flags_bytes(flags, "PretenureSizeThreshold", 0);
-    config->promotion_weight = is_cms ? whole(flags, "CMSExpAvgFactor", 50) : whole(flags, "AdaptiveSizePolicyWeight", 10);
+    config->promotion_weight =
+        is_cms ? whole(flags, "CMSExpAvgFactor", 50) : whole(flags, "AdaptiveSizePolicyWeight", 10);
     config->promotion_padding = whole(flags, "PromotedPadding", 3);
     if (config->collector == GCS_COLLECTOR_SERIAL) config->dead_wood_percent = whole(flags, "MarkSweepDeadRatio", 5);
 }
@@ -142,7 +146,8 @@ static void read_parallel(GcsHeapConfig *config, const GcsJvmFlags *flags) {
 }
 
 static void read_cms(GcsHeapConfig *config, const GcsJvmFlags *flags) {
-    double free = config->min_heap_free_percent, asked = gcs_jvm_flags_number(flags, "CMSInitiatingOccupancyFraction", -1);
+    double free = config->min_heap_free_percent,
+           asked = gcs_jvm_flags_number(flags, "CMSInitiatingOccupancyFraction", -1);
     config->cms.initiating_percent = asked >= 0 ? asked : 100 - free + whole(flags, "CMSTriggerRatio", 80) * free / 100;
     config->cms.occupancy_only = gcs_jvm_flags_bool(flags, "UseCMSInitiatingOccupancyOnly", false);
 }
@@ -175,7 +180,8 @@ static void read_common(GcsHeapConfig *config, const GcsJvmFlags *flags, const G
     uint64_t trigger = gcs_jvm_flags_bytes(flags, has_permgen ? "PermSize" : "MetaspaceSize", 21 * MB);
     config->metaspace_trigger_bytes = MIN(trigger, config->max_metaspace_bytes);
     bool is_optional = config->jdk < 6 || (config->jdk == 6 && machine->jdk_update < 24);
-    config->handles_promotion_failure = !is_optional || gcs_jvm_flags_bool(flags, "HandlePromotionFailure", config->jdk == 6);
+    config->handles_promotion_failure =
+        !is_optional || gcs_jvm_flags_bool(flags, "HandlePromotionFailure", config->jdk == 6);
     config->uses_tlabs = gcs_jvm_flags_bool(flags, "UseTLAB", true);
     config->tlab_bytes = gcs_jvm_flags_bytes(flags, "TLABSize", 0);
     config->tlab_waste_percent = (unsigned)fmax(whole(flags, "TLABWasteTargetPercent", 1), 1);
@@ -192,10 +198,12 @@ static void read_common(GcsHeapConfig *config, const GcsJvmFlags *flags, const G
 static const char *find_refusal(const GcsHeapConfig *config) {
     if (config->survivor_ratio == 0) return "SurvivorRatio must be at least 1";
     if (config->jdk >= 8 && config->max_tenuring_threshold > 16) return "MaxTenuringThreshold must be from 0 to 16";
-    if (config->min_heap_free_percent > config->max_heap_free_percent) return "MinHeapFreeRatio is above MaxHeapFreeRatio";
+    if (config->min_heap_free_percent > config->max_heap_free_percent)
+        return "MinHeapFreeRatio is above MaxHeapFreeRatio";
     if (config->min_heap_free_percent >= 100) return "MinHeapFreeRatio must be below 100";
     if (config->cms.initiating_percent > 100) return "CMSInitiatingOccupancyFraction must be at most 100";
-    if (config->g1.new_size_percent > config->g1.max_new_size_percent) return "G1NewSizePercent is above G1MaxNewSizePercent";
+    if (config->g1.new_size_percent > config->g1.max_new_size_percent)
+        return "G1NewSizePercent is above G1MaxNewSizePercent";
     if (config->g1.reserve_percent > 50) return "G1ReservePercent must be at most 50";
     if (config->pause_goal_ms <= 0) return "MaxGCPauseMillis must be at least 1";
     return NULL;

@@ -23,11 +23,11 @@ typedef struct {
     unsigned min_heap_free_percent, max_heap_free_percent;
     uint64_t metaspace_trigger_bytes, max_metaspace_bytes; /* of PermGen before JDK 8; UINT64_MAX is no limit */
 
-    unsigned survivor_ratio;     /* eden to one survivor space; under Parallel, at start-up */
+    unsigned survivor_ratio; /* eden to one survivor space; under Parallel, at start-up */
     unsigned target_survivor_percent;
     unsigned initial_tenuring_threshold, max_tenuring_threshold;
-    uint64_t pretenure_bytes;       /* larger objects go straight to old; 0 is off */
-    bool handles_promotion_failure; /* false only before 6u24 */
+    uint64_t pretenure_bytes;                     /* larger objects go straight to old; 0 is off */
+    bool handles_promotion_failure;               /* false only before 6u24 */
     unsigned promotion_weight, promotion_padding; /* of the padded average that the guarantee reads */
     unsigned dead_wood_percent;                   /* of old, left in place by most full collections of Serial */
 

@@ -53,7 +53,8 @@ uint64_t gcs_capacity_after_full(const GcsHeapConfig *config, uint64_t used_byte
     uint64_t most = config->max_heap_bytes - config->max_young_bytes;
     uint64_t least = config->collector == GCS_COLLECTOR_G1 ? config->min_heap_bytes
                                                            : config->initial_heap_bytes - config->initial_young_bytes;
-    double wanted = with_free_share(used_bytes, capacity_bytes, config->min_heap_free_percent, config->max_heap_free_percent);
+    double wanted =
+        with_free_share(used_bytes, capacity_bytes, config->min_heap_free_percent, config->max_heap_free_percent);
     return gcs_align_up((uint64_t)fmin(fmax(wanted, (double)least), (double)most), config->alignment_bytes);
 }
 
@@ -72,7 +73,8 @@ uint64_t gcs_desired_survivor_bytes(uint64_t survivor_capacity_bytes, unsigned t
     return survivor_capacity_bytes / WORD_BYTES * target_survivor_percent / 100 * WORD_BYTES;
 }
 
-unsigned gcs_tenuring_threshold(const uint64_t bytes_by_age[GCS_AGE_SLOTS], uint64_t desired_bytes, unsigned max_threshold) {
+unsigned gcs_tenuring_threshold(const uint64_t bytes_by_age[GCS_AGE_SLOTS], uint64_t desired_bytes,
+                                unsigned max_threshold) {
     unsigned age = 1;
     for (uint64_t total = 0; age < GCS_AGE_SLOTS; age++) {
         total += bytes_by_age[age];
@@ -85,7 +87,8 @@ void gcs_promotion_sample(const GcsHeapConfig *config, GcsPaddedAverage *promote
     sample(promoted, promoted_bytes, config->promotion_weight, promoted_bytes != 0);
 }
 
-double gcs_promotion_room_needed(const GcsHeapConfig *config, const GcsPaddedAverage *promoted, double young_used_bytes) {
+double gcs_promotion_room_needed(const GcsHeapConfig *config, const GcsPaddedAverage *promoted,
+                                 double young_used_bytes) {
     if (!config->handles_promotion_failure) return young_used_bytes;
     return fmin(gcs_padded_average_value(promoted, config->promotion_padding), young_used_bytes);
 }
@@ -114,7 +117,8 @@ uint64_t gcs_adaptive_survivor_limit(const GcsHeapConfig *config) {
 }
 
 static uint64_t wanted_survivor_bytes(const GcsHeapConfig *config, const GcsPaddedAverage *survived) {
-    return gcs_align_up((uint64_t)fmax(gcs_padded_average_value(survived, SURVIVOR_PADDING), 1), config->alignment_bytes);
+    return gcs_align_up((uint64_t)fmax(gcs_padded_average_value(survived, SURVIVOR_PADDING), 1),
+                        config->alignment_bytes);
 }
 
 uint64_t gcs_adaptive_survivor_target(const GcsHeapConfig *config, const GcsPaddedAverage *survived) {
@@ -136,7 +140,8 @@ uint64_t gcs_adaptive_space_step(const GcsHeapConfig *config, uint64_t bytes, un
     if (pause_ms <= config->pause_goal_ms && misses_throughput_goal) {
         unsigned halvings = MIN(collections / SIZE_SUPPLEMENT_DECAY, 16);
         double percent = SIZE_INCREMENT_PERCENT + (SIZE_SUPPLEMENT_PERCENT >> halvings);
-        return gcs_align_up((uint64_t)((double)bytes * (1 + percent / 100 * own_cost / total_cost)), config->alignment_bytes);
+        return gcs_align_up((uint64_t)((double)bytes * (1 + percent / 100 * own_cost / total_cost)),
+                            config->alignment_bytes);
     }
     uint64_t step = bytes * SIZE_INCREMENT_PERCENT / 100 / SIZE_DECREMENT_SCALE;
     return MAX(gcs_align_up(bytes - step, config->alignment_bytes), config->alignment_bytes);

@@ -36,14 +36,16 @@ enum { GCS_AGE_SLOTS = 16 }; /* an age table is indexed by age; slot 0 is unused
 
 uint64_t gcs_desired_survivor_bytes(uint64_t survivor_capacity_bytes, unsigned target_survivor_percent);
 /* The first age at which the table's running total exceeds `desired_bytes`, at most `max_threshold`. */
-unsigned gcs_tenuring_threshold(const uint64_t bytes_by_age[GCS_AGE_SLOTS], uint64_t desired_bytes, unsigned max_threshold);
+unsigned gcs_tenuring_threshold(const uint64_t bytes_by_age[GCS_AGE_SLOTS], uint64_t desired_bytes,
+                                unsigned max_threshold);
 
 /* ---- The promotion guarantee (tenuredGeneration.cpp, psScavenge.cpp) */
 
 /* Records what a young collection promoted. Serial and CMS also record 0 when a full collection takes its place. */
 void gcs_promotion_sample(const GcsHeapConfig *config, GcsPaddedAverage *promoted, double promoted_bytes);
 /* The room that old must have for a young collection to be tried. */
-double gcs_promotion_room_needed(const GcsHeapConfig *config, const GcsPaddedAverage *promoted, double young_used_bytes);
+double gcs_promotion_room_needed(const GcsHeapConfig *config, const GcsPaddedAverage *promoted,
+                                 double young_used_bytes);
 /* `old_free_bytes` includes what old can still grow by. */
 bool gcs_promotion_is_safe(const GcsHeapConfig *config, const GcsPaddedAverage *promoted, double young_used_bytes,
                            double old_free_bytes);
@@ -63,8 +65,8 @@ uint64_t gcs_adaptive_survivor_target(const GcsHeapConfig *config, const GcsPadd
 /* One step: down when survivors overflow or press on their limit or young pauses cost more, up when full ones do. */
 unsigned gcs_adaptive_threshold(const GcsHeapConfig *config, unsigned threshold, const GcsPaddedAverage *survived,
                                 bool overflowed, double young_cost, double full_cost);
-/* The size wanted next for eden, or for old's free room; the caller keeps it within the generation. `own_cost` is that of
- * the space's collections, `total_cost` of all; `pause_ms` is the padded average of its pauses. */
+/* The size wanted next for eden, or for old's free room; the caller keeps it within the generation. `own_cost` is that
+ * of the space's collections, `total_cost` of all; `pause_ms` is the padded average of its pauses. */
 uint64_t gcs_adaptive_space_step(const GcsHeapConfig *config, uint64_t bytes, unsigned collections, double own_cost,
                                  double total_cost, double pause_ms);
 

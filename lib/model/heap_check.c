@@ -86,7 +86,8 @@ static bool tree_is_sound(const GcsHeap *heap, uint64_t *is_listed) {
     uint32_t reachable_count = 0;
     for (size_t i = 0; i < heap->object_count; i++) reachable_count += heap->dominators[i] != GCS_UNREACHABLE;
     for (size_t i = 0; i < heap->reachable_count; i++) {
-        GcsObject object = heap->top_down[i], later = heap->top_down[MIN(i + PREFETCH_AHEAD, heap->reachable_count - 1)];
+        GcsObject object = heap->top_down[i],
+                  later = heap->top_down[MIN(i + PREFETCH_AHEAD, heap->reachable_count - 1)];
         __builtin_prefetch(&heap->dominators[MIN(later, heap->object_count)]);
         if (object >= heap->object_count || gcs_bits_has(is_listed, object)) return false;
         GcsObject above = heap->dominators[object];

@@ -18,7 +18,8 @@ typedef struct {
     GraphColumn items[GRAPH_COLUMN_COUNT];
 } GraphColumns;
 
-#define COLUMN(part, member, count) {#member, part, &heap->member, count, sizeof *heap->member}
+#define COLUMN(part, member, count)                                                                                    \
+    { #member, part, &heap->member, count, sizeof *heap->member }
 
 static GraphColumns columns_of(GcsHeap *heap) {
     size_t objects = heap->object_count;

@@ -45,14 +45,16 @@ static int disconnect_table(sqlite3_vtab *table) {
 static int find_equality(sqlite3_index_info *info, int column) {
     for (int i = 0; i < info->nConstraint; i++)
         if (info->aConstraint[i].usable && info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
-            info->aConstraint[i].iColumn == column && g_ascii_strcasecmp(sqlite3_vtab_collation(info, i), "BINARY") == 0)
+            info->aConstraint[i].iColumn == column &&
+            g_ascii_strcasecmp(sqlite3_vtab_collation(info, i), "BINARY") == 0)
             return i;
     return -1;
 }
 
 static bool is_constrained(const sqlite3_index_info *info, int column) {
     for (int i = 0; i < info->nConstraint; i++)
-        if (info->aConstraint[i].iColumn == column && info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ) return true;
+        if (info->aConstraint[i].iColumn == column && info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ)
+            return true;
     return false;
 }
 
@@ -179,10 +181,20 @@ static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
     return SQLITE_OK;
 }
 
-bool gcs_heap_table_register(GcsStore *store, const GcsHeapCatalog *catalog, const GcsHeapTable *table, GError **error) {
-    static const sqlite3_module METHODS = {.xCreate = connect_table, .xConnect = connect_table, .xBestIndex = best_index,
-        .xDisconnect = disconnect_table, .xDestroy = disconnect_table, .xOpen = open_cursor, .xClose = close_cursor,
-        .xFilter = filter, .xNext = next_row, .xEof = is_at_end, .xColumn = read_column, .xRowid = read_row_id};
+bool gcs_heap_table_register(GcsStore *store, const GcsHeapCatalog *catalog, const GcsHeapTable *table,
+                             GError **error) {
+    static const sqlite3_module METHODS = {.xCreate = connect_table,
+                                           .xConnect = connect_table,
+                                           .xBestIndex = best_index,
+                                           .xDisconnect = disconnect_table,
+                                           .xDestroy = disconnect_table,
+                                           .xOpen = open_cursor,
+                                           .xClose = close_cursor,
+                                           .xFilter = filter,
+                                           .xNext = next_row,
+                                           .xEof = is_at_end,
+                                           .xColumn = read_column,
+                                           .xRowid = read_row_id};
     void *module = g_memdup2(&(Module){*catalog, table}, sizeof(Module));
     if (sqlite3_create_module_v2(gcs_store_db(store), table->name, &METHODS, module, g_free) != SQLITE_OK)
         return gcs_store_fail(store, error);

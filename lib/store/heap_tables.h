@@ -43,7 +43,7 @@ typedef struct {
     bool (*next)(void *state); /* moves to the first or next row; false at the end */
     bool (*read)(void *state, int column, sqlite3_context *result, GError **error);
     uint64_t (*row_id)(const void *state); /* the same for a row however it is found */
-    void (*clear)(void *state); /* may be NULL */
+    void (*clear)(void *state);            /* may be NULL */
 } GcsHeapTable;
 
 bool gcs_heap_table_register(GcsStore *store, const GcsHeapCatalog *catalog, const GcsHeapTable *table, GError **error);

@@ -13,6 +13,7 @@ void gcs_cycle_abort(GcsAssembly *assembly);
 
 void gcs_cycles_note_pause(GcsAssembly *assembly, GcsPause *pause);
 /* Emits a concurrent phase that ended now. `heap` is what Shenandoah says it left. */
-void gcs_cycles_note_phase(GcsAssembly *assembly, const char *name, size_t length, double duration_ms, GcsOccupancy heap);
+void gcs_cycles_note_phase(GcsAssembly *assembly, const char *name, size_t length, double duration_ms,
+                           GcsOccupancy heap);
 /* Emits the cycles that are over. */
 void gcs_cycles_release(GcsAssembly *assembly);

@@ -1,5 +1,6 @@
-/* Reads GC logs as pieces. A piece is an unbroken reading of one JVM's output: it may run through several rotated files,
- * and it ends where the JVM restarted or time went back. Which pieces overlap or make one run is the store's to say. */
+/* Reads GC logs as pieces. A piece is an unbroken reading of one JVM's output: it may run through several rotated
+ * files, and it ends where the JVM restarted or time went back. Which pieces overlap or make one run is the store's to
+ * say. */
 #pragma once
 
 #include "lib/base/input.h"

@@ -41,7 +41,8 @@ void gcs_lines_free(GcsLines *lines) {
 }
 
 static gssize read_wide(GcsLines *lines, GError **error) {
-    gssize got = gcs_stream_read(lines->stream, lines->wide + lines->wide_length, WIDE_BYTES - lines->wide_length, error);
+    gssize got =
+        gcs_stream_read(lines->stream, lines->wide + lines->wide_length, WIDE_BYTES - lines->wide_length, error);
     if (got <= 0) return got;
     char *in = lines->wide, *out = lines->buffer + lines->end;
     gsize left = lines->wide_length + (size_t)got, room = BUFFER_BYTES - lines->end;

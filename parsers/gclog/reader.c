@@ -61,10 +61,13 @@ static size_t free_slot(GcsReader *reader) {
 static GcsAssembly *assembly_of(GcsReader *reader, uint32_t wrapper, uint32_t pid) {
     Speaker *speakers = reader->speakers;
     size_t slot = 0;
-    while (slot < reader->speaker_count && (speakers[slot].wrapper != wrapper || (pid && speakers[slot].pid && speakers[slot].pid != pid))) slot++;
+    while (slot < reader->speaker_count &&
+           (speakers[slot].wrapper != wrapper || (pid && speakers[slot].pid && speakers[slot].pid != pid)))
+        slot++;
     if (slot == reader->speaker_count) {
         slot = free_slot(reader);
-        char *series = wrapper && reader->series ? g_strdup_printf("%s#%x", reader->series, wrapper) : g_strdup(reader->series);
+        char *series =
+            wrapper && reader->series ? g_strdup_printf("%s#%x", reader->series, wrapper) : g_strdup(reader->series);
         speakers[slot] = (Speaker){wrapper, pid, gcs_assembly_new(reader->output, series)};
     }
     if (slot) {
@@ -94,7 +97,8 @@ static void read_line(GcsReader *reader, const GcsLogLine *line) {
     bool is_read = offer_unified(reader, assembly, &decorators);
     if (!is_read && !gcs_assembly_reads(assembly, GCS_LOG_LEGACY)) {
         const char *inner = gcs_decorators_find(line->text);
-        if (inner) gcs_decorators_parse(inner, line->length - (size_t)(inner - line->text), &reader->decorators, &decorators);
+        if (inner)
+            gcs_decorators_parse(inner, line->length - (size_t)(inner - line->text), &reader->decorators, &decorators);
         is_read = inner && offer_unified(reader, assembly, &decorators);
     }
     if (!is_read) is_read = gcs_read_legacy(assembly, line->text, line->length);
@@ -119,7 +123,8 @@ static void read_record(GcsReader *reader, char *text, size_t length) {
 }
 
 static bool has_read_head(const GcsReader *reader, uint64_t bytes) {
-    return bytes > HEAD_BYTES || (reader->speaker_count && reader->speakers->assembly->piece.pause_count >= HEAD_PAUSES);
+    return bytes > HEAD_BYTES ||
+           (reader->speaker_count && reader->speakers->assembly->piece.pause_count >= HEAD_PAUSES);
 }
 
 static bool may_go_on(const GcsReader *reader, GError **error) {

@@ -19,7 +19,8 @@ static const Foreign other_jvms[] = {
     {"<verbosegc|<gc-start |<af type=|<exclusive-start |<AF\\[\\d", "an OpenJ9 or IBM JVM's log"},
     {"\\[(?:INFO |DEBUG)\\]\\[(?:memory|gcpause|memdbg) *\\]|^\\[memory ?\\]|JRockit", "a JRockit log"},
     {"\\bGPGC|^GCH? +\\d.*Zing|^ZVM ", "a Zing (Azul Prime) log"},
-    {"dalvikvm|GC_(?:CONCURRENT|FOR_ALLOC|FOR_MALLOC|EXPLICIT) freed|(?:copying|sweep|compact) GC freed", "an Android log"},
+    {"dalvikvm|GC_(?:CONCURRENT|FOR_ALLOC|FOR_MALLOC|EXPLICIT) freed|(?:copying|sweep|compact) GC freed",
+     "an Android log"},
 };
 
 static const Foreign other_files[] = {
@@ -35,7 +36,8 @@ static bool refuse_among(const Foreign *kinds, size_t count, const GcsSource *so
     for (const Foreign *kind = kinds; kind < kinds + count; kind++) {
         g_autoptr(GRegex) regex = g_regex_new(kind->pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
         if (!g_regex_match_full(regex, source->head, (gssize)source->head_length, 0, 0, NULL, NULL)) continue;
-        gcs_set_error(error, GCS_ERROR_INPUT, kind->hint ? kind->hint : ONLY_HOTSPOT, "cannot read '%s': it is %s", source->name, kind->what);
+        gcs_set_error(error, GCS_ERROR_INPUT, kind->hint ? kind->hint : ONLY_HOTSPOT, "cannot read '%s': it is %s",
+                      source->name, kind->what);
         return true;
     }
     return false;
@@ -47,5 +49,6 @@ bool gcs_refuse_foreign(const GcsSource *source, GError **error) {
 
 void gcs_refuse_contentless(const GcsSource *source, GError **error) {
     if (!refuse_among(other_files, G_N_ELEMENTS(other_files), source, error))
-        gcs_set_error(error, GCS_ERROR_INPUT, LOGGING_FLAGS, "cannot read '%s': it is neither a GC log nor a heap dump", source->name);
+        gcs_set_error(error, GCS_ERROR_INPUT, LOGGING_FLAGS, "cannot read '%s': it is neither a GC log nor a heap dump",
+                      source->name);
 }

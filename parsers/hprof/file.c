@@ -57,7 +57,8 @@ bool gcs_hprof_file_read(const GcsHprofFile *file, uint64_t position, void *buff
     size_t present = (size_t)MIN(count, file->size - MIN(position, file->size));
     memset((uint8_t *)buffer + present, 0, count - present);
     for (size_t done = 0; done < present;) {
-        ssize_t got = pread(file->fd, (uint8_t *)buffer + done, present - done, (off_t)(file->offset + position + done));
+        ssize_t got =
+            pread(file->fd, (uint8_t *)buffer + done, present - done, (off_t)(file->offset + position + done));
         if (got == 0)
             return gcs_fail(error, GCS_ERROR_INPUT, CHANGED_HINT,
                             "cannot read '%s': it shrank while it was read, at byte %" PRIu64, file->name,

@@ -31,7 +31,8 @@ bool gcs_hprof_infer_roots(GcsHeap *heap, GError **error) {
     memcpy(is_tried, is_held, (heap->object_count / 64 + 1) * sizeof *is_held);
     /* Classes go first, so that a cycle with a class in it is held through that class's static fields. */
     for (uint32_t i = 0; i < heap->class_count; i++)
-        if (mark_from(heap, is_tried, &stack, heap->classes[i].object)) gcs_big_list_push(&starts, heap->classes[i].object);
+        if (mark_from(heap, is_tried, &stack, heap->classes[i].object))
+            gcs_big_list_push(&starts, heap->classes[i].object);
     for (GcsObject object = GCS_BOOT_LOADER + 1; object < heap->object_count; object++)
         if (mark_from(heap, is_tried, &stack, object)) gcs_big_list_push(&starts, object);
     if (!gcs_big_list_check(&starts, error) ||

@@ -38,7 +38,7 @@ typedef struct {
     uint32_t array_classes[GCS_TYPE_COUNT], loader_class, unknown_class, stack_chunk_class;
     uint32_t referent_field;
 
-    GcsIdTable locals; /* from a thread's object to each root that is an edge from it */
+    GcsIdTable locals;     /* from a thread's object to each root that is an edge from it */
     uint64_t misfit_count; /* instances whose class is missing, or has other fields */
 } GcsHprofReader;
 

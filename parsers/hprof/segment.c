@@ -12,9 +12,15 @@ typedef struct {
 } RootShape;
 
 static const RootShape ROOT_SHAPES[] = {
-    {0xFF, GCS_ROOT_UNKNOWN},          {0x01, GCS_ROOT_JNI_GLOBAL, 1},      {0x02, GCS_ROOT_JNI_LOCAL, 0, 2},
-    {0x03, GCS_ROOT_JAVA_FRAME, 0, 2}, {0x04, GCS_ROOT_NATIVE_STACK, 0, 1}, {0x05, GCS_ROOT_SYSTEM_CLASS},
-    {0x06, GCS_ROOT_THREAD_BLOCK, 0, 1}, {0x07, GCS_ROOT_MONITOR},          {0x08, GCS_ROOT_THREAD, 0, 2},
+    {0xFF, GCS_ROOT_UNKNOWN},
+    {0x01, GCS_ROOT_JNI_GLOBAL, 1},
+    {0x02, GCS_ROOT_JNI_LOCAL, 0, 2},
+    {0x03, GCS_ROOT_JAVA_FRAME, 0, 2},
+    {0x04, GCS_ROOT_NATIVE_STACK, 0, 1},
+    {0x05, GCS_ROOT_SYSTEM_CLASS},
+    {0x06, GCS_ROOT_THREAD_BLOCK, 0, 1},
+    {0x07, GCS_ROOT_MONITOR},
+    {0x08, GCS_ROOT_THREAD, 0, 2},
 };
 
 static const RootShape *find_root_shape(uint64_t tag) {
@@ -111,7 +117,8 @@ static inline __attribute__((always_inline)) bool read_objects(GcsHprofScanner *
 
 static bool read_sub_record(GcsHprofScanner *scanner, uint64_t tag, uint64_t limit) {
     if (is_object_tag(tag))
-        return scanner->survey->symbols.id_bytes == 8 ? read_objects(scanner, 8, limit) : read_objects(scanner, 4, limit);
+        return scanner->survey->symbols.id_bytes == 8 ? read_objects(scanner, 8, limit)
+                                                      : read_objects(scanner, 4, limit);
     if (tag == GCS_HPROF_CLASS) return read_class(scanner, limit);
     const RootShape *shape = find_root_shape(tag);
     return shape && read_root(scanner, shape, limit);
@@ -129,7 +136,8 @@ GcsSegmentEnd gcs_hprof_scan_segment(GcsHprofScanner *scanner, uint64_t stated_e
         uint64_t start = scanner->position, tag = gcs_hprof_peek(scanner, start, 1);
         if (start == end && !goes_on(scanner, start == first)) return GCS_SEGMENT_WHOLE;
         if (start == end) end = OPEN_END;
-        if (start == size) return stated_end > first && (uint32_t)(size - stated_end) == 0 ? GCS_SEGMENT_WHOLE : GCS_SEGMENT_CUT;
+        if (start == size)
+            return stated_end > first && (uint32_t)(size - stated_end) == 0 ? GCS_SEGMENT_WHOLE : GCS_SEGMENT_CUT;
         if (gcs_hprof_is_heap_record(scanner, start)) return GCS_SEGMENT_WHOLE;
         bool is_sound = read_sub_record(scanner, tag, MIN(end, size));
         if (is_sound && scanner->position <= MIN(end, size)) {

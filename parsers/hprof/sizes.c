@@ -36,10 +36,10 @@ static const char *const WITH_HIDDEN_BYTES[] = {
 typedef struct {
     GcsHprofReader *reader;
     GcsHeap *heap;
-    uint64_t *gaps;      /* for each class */
-    uint32_t *ends;      /* of each class's fields */
-    uint32_t unsafe;     /* the class with the layout constants, or GCS_NONE */
-    bool has_addresses;  /* the old profiling agent numbers its objects instead */
+    uint64_t *gaps;     /* for each class */
+    uint32_t *ends;     /* of each class's fields */
+    uint32_t unsafe;    /* the class with the layout constants, or GCS_NONE */
+    bool has_addresses; /* the old profiling agent numbers its objects instead */
 } Sizer;
 
 static uint32_t unsafe_constant(const Sizer *sizer, const char *name) {
@@ -58,7 +58,8 @@ static void read_stated_layout(Sizer *sizer) {
     static const char *const NAMES[] = {"jdk.internal.misc.Unsafe", "sun.misc.Unsafe"};
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
         sizer->unsafe = gcs_heap_find_class(sizer->heap, NAMES[i]);
-        uint32_t scale = unsafe_constant(sizer, "ARRAY_OBJECT_INDEX_SCALE"), base = array_base_constant(sizer, GCS_TYPE_INT);
+        uint32_t scale = unsafe_constant(sizer, "ARRAY_OBJECT_INDEX_SCALE"),
+                 base = array_base_constant(sizer, GCS_TYPE_INT);
         if ((scale != 4 && scale != 8) || base < 12) continue;
         sizer->heap->layout.reference_bytes = scale;
         sizer->heap->layout.header_bytes = MIN(base / 4 * 4 - 4, 16);
@@ -109,7 +110,8 @@ static void choose_jvm_layout(Sizer *sizer) {
     GcsHeapLayout *layout = &sizer->heap->layout, stated = *layout;
     const Candidate *best = NULL;
     uint32_t most_matches = 0;
-    if (sizer->unsafe == GCS_NONE && layout->id_bytes == 4) stated = (GcsHeapLayout){.header_bytes = 8, .reference_bytes = 4};
+    if (sizer->unsafe == GCS_NONE && layout->id_bytes == 4)
+        stated = (GcsHeapLayout){.header_bytes = 8, .reference_bytes = 4};
     for (const Candidate *each = CANDIDATES; each < CANDIDATES + G_N_ELEMENTS(CANDIDATES); each++) {
         if (stated.header_bytes &&
             (each->header_bytes != stated.header_bytes || each->reference_bytes != stated.reference_bytes))

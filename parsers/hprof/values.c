@@ -21,7 +21,8 @@ typedef struct {
 static inline bool next_object(Values *values, SpanWalk *walk) {
     GError **error = &values->public.failure;
     if (walk->seen++ == walk->span->object_count || *error) return false;
-    if (!walk->bytes) walk->bytes = gcs_hprof_window_at(&values->window, walk->span->position, SPAN_WINDOW_BYTES, error);
+    if (!walk->bytes)
+        walk->bytes = gcs_hprof_window_at(&values->window, walk->span->position, SPAN_WINDOW_BYTES, error);
     if (!walk->bytes) return false;
     walk->offset = walk->next_offset;
     if (walk->offset >= GCS_HPROF_SPAN_BYTES ||
@@ -38,7 +39,8 @@ static inline bool fill_record(Values *values, SpanWalk *walk, GcsObject object,
     *record = (GcsRecord){object, gcs_heap_class_index(heap, object), .total_bytes = found->value_bytes,
                           .position = walk->span->position + walk->offset + found->header_bytes};
     if (heap->classes[record->class_index].element_type != found->element_type ||
-        (found->element_type ? gcs_heap_length(heap, object) != found->length : gcs_heap_as_class(heap, object) != GCS_NONE))
+        (found->element_type ? gcs_heap_length(heap, object) != found->length
+                             : gcs_heap_as_class(heap, object) != GCS_NONE))
         return false;
     record->byte_count = (uint32_t)MIN(found->value_bytes, found->element_type ? GCS_RECORD_WINDOW_BYTES : UINT32_MAX);
     uint64_t start = values->window.start;
@@ -101,7 +103,8 @@ static void free_values(GcsHeapValues *public) {
 
 GcsHeapValues *gcs_hprof_values_new(GcsHprofFile *file, GcsHeap *heap, GError **error) {
     Values *values = g_new(Values, 1);
-    *values = (Values){{heap, NULL, read_object, scan_objects, copy_bytes, static_bits, free_values}, file, .window = {file}};
+    *values =
+        (Values){{heap, NULL, read_object, scan_objects, copy_bytes, static_bits, free_values}, file, .window = {file}};
     if (gcs_hprof_locator_load(&values->locator, heap, error)) return &values->public;
     free_values(&values->public);
     return NULL;

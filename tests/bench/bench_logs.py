@@ -1,10 +1,12 @@
 """Ingesting a large log of each format, against md5sum."""
+import json
 from pathlib import Path
 
-from harness import CHURN_FLAGS, INPUTS, MIB, PROGRAMS, cached, g1_log, md5sum_seconds, measure_gcsift, show_ratio
-from support import JDKS
+import harness
+from harness import CHURN_FLAGS, INPUTS, MIB, PROGRAMS, Timing, cached, g1_log, md5sum_seconds, show, show_ratio
+from support import JDKS, write_serial_log
 
-LEGACY_FLAGS = ["-XX:+PrintGCApplicationStoppedTime"]
+DATABASE = INPUTS / "logs.db"
 
 
 def legacy_log() -> Path | None:
@@ -13,17 +15,38 @@ def legacy_log() -> Path | None:
     if not old_jdks:
         return None
     jdk = old_jdks[0]
+    flags = [*CHURN_FLAGS, "-XX:+PrintGCApplicationStoppedTime"]
     return cached("legacy.log", lambda log: jdk.run(PROGRAMS / "Churn.java", log, 200, timeout=3600,
-                                                    flags=CHURN_FLAGS + LEGACY_FLAGS + jdk.log_flags(log)))
+                                                    flags=flags + jdk.log_flags(log)))
+
+
+def first_tenth() -> Path:
+    with g1_log().open("rb") as log:
+        return cached("g1-tenth.log", lambda path: path.write_bytes(log.read(g1_log().stat().st_size // 10)))
+
+
+def as_docker_has_it(path: Path) -> None:
+    with first_tenth().open() as lines, path.open("w") as log:
+        log.writelines(json.dumps({"log": line, "stream": "stdout", "time": "2026-01-05T10:00:00.000000123Z"}) + "\n"
+                       for line in lines)
+
+
+def ingest(log: Path) -> Timing:
+    return harness.measure_gcsift("ingest", "--db", DATABASE, log, before=lambda: DATABASE.unlink(missing_ok=True))
 
 
 def main() -> None:
-    database = INPUTS / "logs.db"
     for name, log in ("unified", g1_log()), ("legacy", legacy_log()):
         if log is None:
             print("the legacy log is skipped: JAVA_HOMES has no JDK 8")
-            continue
-        timing = measure_gcsift("ingest", "--db", database, log, before=lambda: database.unlink(missing_ok=True))
-        show_ratio(f"ingest a {name} G1 log of {log.stat().st_size / 1e6:.0f} MB", timing, md5sum_seconds(log), 3,
-                   64 * MIB)
-    database.unlink()
+        else:
+            show_ratio(f"ingest a {name} G1 log of 200 MB", ingest(log), md5sum_seconds(log), 3, 64 * MIB)
+    small, large = (ingest(log).seconds / log.stat().st_size for log in (first_tenth(), g1_log()))
+    show("time per byte, 200 MB against 20", f"{large / small:.2f}x", "1.5x", large <= 1.5 * small)
+    for name, log in [("a plain log of a million pauses", cached("plain.log", lambda at: write_serial_log(at, 10**6))),
+                      ("Docker's JSON", cached("docker.log", as_docker_has_it))]:
+        timing = ingest(log)
+        show(f"ingest {name}, {log.stat().st_size / 1e6:.0f} MB",
+             f"{timing.seconds / md5sum_seconds(log):.1f}x ({timing.seconds:.2f} s), {timing.peak_bytes / MIB:.0f} MiB",
+             "64 MiB", timing.peak_bytes <= 64 * MIB)
+    DATABASE.unlink()

@@ -7,12 +7,14 @@ static const double HISTORY_MEANS = 8;      /* mean lives, after which next to n
 static const double TOLERATED_SPREADS = 4;  /* between the readings and the model, in the root mean square */
 static const double SLOW_DATA_SHARE = 0.15; /* of the live set */
 static const double LEAST_SLOWNESS = 2;
-static const double WARM_UP_SHARE = 0.25; /* of a run from its launch: what lasts from then is not taken to follow the load */
+static const double WARM_UP_SHARE =
+    0.25; /* of a run from its launch: what lasts from then is not taken to follow the load */
 /* With no reading, the share of the old generation's lowest use that is taken to be live. */
 static const double UNREAD_LIVE_SHARES[GCS_LIVES_COUNT] = {0.8, 0.5, 1};
 
 double gcs_workload_live_set_bytes(const GcsWorkload *workload, double clock) {
-    return workload->start.resident_bytes + gcs_workload_live_bytes(workload, -workload->start.history_bytes, clock, clock);
+    return workload->start.resident_bytes +
+           gcs_workload_live_bytes(workload, -workload->start.history_bytes, clock, clock);
 }
 
 static void list_phases(GcsApplication *application, const GcsHistory *history, const double *weights) {
@@ -26,7 +28,8 @@ static void list_phases(GcsApplication *application, const GcsHistory *history, 
         if (step->to > step->from) phases[count++].weight = weights[i];
         if (!count) continue;
         GcsWorkloadPhase *phase = &phases[count - 1];
-        *phase = (GcsWorkloadPhase){step->to, step->end_s, phase->weight, 0, step->humongous_allocated_bytes, step->humongous_freed_bytes};
+        *phase = (GcsWorkloadPhase){
+            step->to, step->end_s, phase->weight, 0, step->humongous_allocated_bytes, step->humongous_freed_bytes};
     }
     phases[count] = phases[count - 1];
     phases[count].end_bytes = history->total_bytes + 1;
@@ -49,8 +52,10 @@ static void set_history(GcsWorkload *workload, const GcsHistory *history) {
 static void find_resident(GcsWorkload *workload, const GcsHistory *history, GcsLives lives) {
     double resident = 0;
     for (size_t i = 0; i < history->reading_count; i++)
-        resident += (history->readings[i].bytes - gcs_workload_live_set_bytes(workload, history->readings[i].clock)) / (double)history->reading_count;
-    if (!history->reading_count) resident = UNREAD_LIVE_SHARES[lives] * (history->least_used_bytes - gcs_workload_live_set_bytes(workload, 0));
+        resident += (history->readings[i].bytes - gcs_workload_live_set_bytes(workload, history->readings[i].clock)) /
+                    (double)history->reading_count;
+    if (!history->reading_count)
+        resident = UNREAD_LIVE_SHARES[lives] * (history->least_used_bytes - gcs_workload_live_set_bytes(workload, 0));
     workload->start.resident_bytes = isfinite(resident) ? fmax(resident, 0) : 0;
 }
 
@@ -58,12 +63,14 @@ static bool misses_readings(const GcsWorkload *workload, const GcsHistory *histo
     double squares = 0;
     for (size_t i = 0; i < history->reading_count; i++) {
         const GcsReading *reading = &history->readings[i];
-        squares += pow(log(fmax(gcs_workload_live_set_bytes(workload, reading->clock), 1) / reading->bytes) / reading->spread, 2);
+        squares += pow(
+            log(fmax(gcs_workload_live_set_bytes(workload, reading->clock), 1) / reading->bytes) / reading->spread, 2);
     }
     return squares > TOLERATED_SPREADS * TOLERATED_SPREADS * (double)history->reading_count;
 }
 
-/* Makes `bytes` of the long-lived data born between `from` and `to` last, as far as there is so much. Returns how much. */
+/* Makes `bytes` of the long-lived data born between `from` and `to` last, as far as there is so much. Returns how much.
+ */
 static double make_last(GcsApplication *application, double from, double to, double bytes) {
     const GcsWorkload *workload = &application->workload;
     size_t first = gcs_workload_phase_at(workload, from), end = gcs_workload_phase_at(workload, to);
@@ -101,14 +108,18 @@ static void follow_readings(GcsApplication *application, const GcsHistory *histo
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
         double wanted = INFINITY;
         for (size_t i = count; i-- > 0;)
-            kept[i] = wanted = fmin(wanted, kept[i] + readings[i].bytes - gcs_workload_live_set_bytes(workload, readings[i].clock));
+            kept[i] = wanted =
+                fmin(wanted, kept[i] + readings[i].bytes - gcs_workload_live_set_bytes(workload, readings[i].clock));
         double total = workload->start.resident_bytes = history->begins_at_launch ? 0 : fmax(kept[0], 0), rate = 0;
         for (size_t i = 0; i < count; i++) {
             double from = i ? readings[i - 1].clock : 0;
             kept[i] = total += make_last(application, from, readings[i].clock, kept[i] - total);
         }
-        if (count > 1) rate = (kept[count - 1] - kept[(count - 1) / 2]) / (readings[count - 1].clock - readings[(count - 1) / 2].clock);
-        make_last(application, readings[count - 1].clock, INFINITY, rate * (workload->total_bytes - readings[count - 1].clock));
+        if (count > 1)
+            rate = (kept[count - 1] - kept[(count - 1) / 2]) /
+                   (readings[count - 1].clock - readings[(count - 1) / 2].clock);
+        make_last(application, readings[count - 1].clock, INFINITY,
+                  rate * (workload->total_bytes - readings[count - 1].clock));
     }
 }
 
@@ -116,17 +127,18 @@ void gcs_application_build(GcsApplication *application, const GcsHistory *histor
                            const GcsShape *shape, GcsLives lives) {
     double mortal = 1 - shape->lasting_share;
     *application = (GcsApplication){
-        .workload = {.total_bytes = history->total_bytes,
-                     .startup_bytes = shape->startup_bytes,
-                     .lifetimes = {[BRIEF] = {GCS_LIFE_EXPONENTIAL, shape->brief_bytes / shape->brief_mean, shape->brief_mean},
-                                   [FADING] = {GCS_LIFE_EXPONENTIAL, mortal * (1 - shape->fixed_share), shape->long_mean, true},
-                                   [FIXED] = {GCS_LIFE_FIXED, mortal * shape->fixed_share, shape->long_mean, true},
-                                   [LASTING] = {GCS_LIFE_IMMORTAL, shape->lasting_share, 0, true}},
-                     .lifetime_count = LIFETIME_COUNT,
-                     .requests = history->requests,
-                     .request_count = history->request_count,
-                     .humongous_unit_bytes = history->humongous_unit_bytes,
-                     .humongous_object_bytes = history->humongous_object_bytes}};
+        .workload = {
+            .total_bytes = history->total_bytes,
+            .startup_bytes = shape->startup_bytes,
+            .lifetimes = {[BRIEF] = {GCS_LIFE_EXPONENTIAL, shape->brief_bytes / shape->brief_mean, shape->brief_mean},
+                          [FADING] = {GCS_LIFE_EXPONENTIAL, mortal * (1 - shape->fixed_share), shape->long_mean, true},
+                          [FIXED] = {GCS_LIFE_FIXED, mortal * shape->fixed_share, shape->long_mean, true},
+                          [LASTING] = {GCS_LIFE_IMMORTAL, shape->lasting_share, 0, true}},
+            .lifetime_count = LIFETIME_COUNT,
+            .requests = history->requests,
+            .request_count = history->request_count,
+            .humongous_unit_bytes = history->humongous_unit_bytes,
+            .humongous_object_bytes = history->humongous_object_bytes}};
     g_autofree double *weights = g_new(double, history->step_count);
     gcs_survival_walk(history, config, shape, 0, history->step_count, weights);
     list_phases(application, history, weights);
@@ -136,8 +148,9 @@ void gcs_application_build(GcsApplication *application, const GcsHistory *histor
 }
 
 void gcs_application_load(GcsApplication *application, const GcsWorkload *workload, double load, double stretch) {
-    *application = (GcsApplication){*workload, g_memdup2(workload->phases, workload->phase_count * sizeof(GcsWorkloadPhase)),
-                                    g_memdup2(workload->requests, workload->request_count * sizeof(GcsRequest))};
+    *application =
+        (GcsApplication){*workload, g_memdup2(workload->phases, workload->phase_count * sizeof(GcsWorkloadPhase)),
+                         g_memdup2(workload->requests, workload->request_count * sizeof(GcsRequest))};
     GcsWorkload *loaded = &application->workload;
     loaded->phases = application->phases;
     loaded->requests = application->requests;
@@ -147,7 +160,8 @@ void gcs_application_load(GcsApplication *application, const GcsWorkload *worklo
     for (size_t i = 0; i < loaded->request_count; i++) application->requests[i].at_bytes *= load;
     for (size_t i = 0; i < loaded->phase_count; i++) {
         GcsWorkloadPhase *phase = &application->phases[i];
-        if (workload->start.history_bytes <= 0 && phase->end_bytes < WARM_UP_SHARE * workload->total_bytes) phase->lasting_share /= load;
+        if (workload->start.history_bytes <= 0 && phase->end_bytes < WARM_UP_SHARE * workload->total_bytes)
+            phase->lasting_share /= load;
         phase->end_bytes *= load;
         phase->humongous_allocated_bytes *= load;
         phase->humongous_freed_bytes *= load;
@@ -171,13 +185,14 @@ GcsWorkload gcs_workload_steady(const GcsWorkload *workload) {
     /* What a log that begins mid-run finds in the heap is allocated first, and so makes the run longer. */
     double before = workload->start.resident_bytes, humongous = last->humongous_allocated_bytes;
     if (humongous > 0) humongous *= workload->humongous_object_bytes / workload->humongous_unit_bytes;
-    GcsWorkload steady = {.total_bytes = workload->total_bytes + humongous + before,
-                          .allocation_bytes_per_s = (workload->total_bytes + humongous) / last->end_s,
-                          .startup_bytes = workload->startup_bytes + early + before,
-                          .lifetimes = {{GCS_LIFE_IMMORTAL, lasting / length}},
-                          .lifetime_count = 1,
-                          .sizes = {{workload->humongous_object_bytes, humongous / (workload->total_bytes + humongous)}},
-                          .size_count = humongous > 0};
+    GcsWorkload steady = {
+        .total_bytes = workload->total_bytes + humongous + before,
+        .allocation_bytes_per_s = (workload->total_bytes + humongous) / last->end_s,
+        .startup_bytes = workload->startup_bytes + early + before,
+        .lifetimes = {{GCS_LIFE_IMMORTAL, lasting / length}},
+        .lifetime_count = 1,
+        .sizes = {{workload->humongous_object_bytes, humongous / (workload->total_bytes + humongous)}},
+        .size_count = humongous > 0};
     double unclaimed = 1 - steady.lifetimes[0].share;
     for (size_t i = workload->lifetime_count; i-- > 0;) {
         GcsLifetime lifetime = workload->lifetimes[i];

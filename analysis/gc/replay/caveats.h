@@ -5,4 +5,5 @@
 #include "lib/model/document.h"
 
 /* Adds a paragraph to the list `caveats` for each. */
-void gcs_replay_add_caveats(GcsNode *caveats, const GcsReplay *replay, const GcsWhatIf *what_if, const GcsPrediction *prediction);
+void gcs_replay_add_caveats(GcsNode *caveats, const GcsReplay *replay, const GcsWhatIf *what_if,
+                            const GcsPrediction *prediction);

@@ -3,7 +3,8 @@
 #include "analysis/gc/replay/samples.h"
 
 enum { FIXED, COPIED, EDEN, TERMS, ROUNDS = 12, MOST_SAMPLES = 2000 };
-static const double OUTLIER_FACTOR = 5; /* a pause this much longer than its work explains was held up by something else */
+static const double OUTLIER_FACTOR =
+    5; /* a pause this much longer than its work explains was held up by something else */
 static const double LEAST_MS = 0.001;
 
 typedef struct {
@@ -15,7 +16,8 @@ static GArray *sample_young_pauses(const GcsHistory *history, const GcsCosts *us
     GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     for (size_t i = 0; i < history->step_count; i += 1 + history->step_count / MOST_SAMPLES) {
         const GcsStep *step = &history->steps[i];
-        Sample sample = {{usual->young_fixed_ms, usual->young_ms_per_copied_byte * (step->survivor_bytes + step->promoted_bytes),
+        Sample sample = {{usual->young_fixed_ms,
+                          usual->young_ms_per_copied_byte * (step->survivor_bytes + step->promoted_bytes),
                           usual->young_ms_per_eden_byte * (step->to - step->from)},
                          step->pause->duration_ms};
         if (!step->is_blind && sample.ms[COPIED] >= 0 && sample.real_ms > 0) g_array_append_val(samples, sample);
@@ -78,6 +80,7 @@ GcsCosts gcs_pause_costs_fit(const GcsHistory *history, const GcsRun *run, const
     costs.full_fixed_ms *= full_factor;
     costs.full_ms_per_live_byte *= full_factor;
     costs.cycle_ms_per_live_byte *= full_factor;
-    costs.marking_pause_ms = markings > 0 ? fmax(marking_ms / markings, LEAST_MS) : costs.marking_pause_ms * factors[FIXED];
+    costs.marking_pause_ms =
+        markings > 0 ? fmax(marking_ms / markings, LEAST_MS) : costs.marking_pause_ms * factors[FIXED];
     return costs;
 }

@@ -13,7 +13,8 @@ typedef struct {
 } GcsSetup;
 
 /* `setup` starts zeroed, and needs clearing whatever the result. `given` may be NULL. */
-bool gcs_setup_infer(GcsSetup *setup, const GcsRun *run, const GcsJvmFlags *given, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+bool gcs_setup_infer(GcsSetup *setup, const GcsRun *run, const GcsJvmFlags *given,
+                     GError **error) G_GNUC_WARN_UNUSED_RESULT;
 void gcs_setup_clear(GcsSetup *setup);
 void gcs_setup_infer_pause_goal(GcsSetup *setup, double goal_ms);
 

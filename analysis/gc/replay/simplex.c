@@ -37,7 +37,8 @@ static void improve_worst(GcsLoss loss, void *data, GcsVertex *vertices) {
         for (int v = 1; v <= N; v++) vertices[v] = between(loss, data, vertices[0].at, vertices[v].at, 0.5);
 }
 
-GcsVertex gcs_simplex_minimise(GcsLoss loss, void *data, const double *start, const double *steps, unsigned iterations) {
+GcsVertex gcs_simplex_minimise(GcsLoss loss, void *data, const double *start, const double *steps,
+                               unsigned iterations) {
     GcsVertex vertices[N + 1];
     for (int v = 0; v <= N; v++) {
         double corner[N];

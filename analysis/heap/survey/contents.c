@@ -38,9 +38,12 @@ static void enter(Finder *finder, Content content) {
     const GcsSurvey *survey = finder->survey;
     GcsObject holder = survey->paths->parents[content.array];
     bool is_text = gcs_bits_has(finder->is_text, content.array);
-    bool has_string = is_text && holder != GCS_NO_OBJECT && gcs_heap_class_index(survey->heap, holder) == finder->string_class;
-    GcsWaste *waste = gcs_tally_add(finder->tally, survey->tree, is_text ? GCS_PATTERN_DUPLICATE_STRINGS : GCS_PATTERN_DUPLICATE_ARRAYS, content.array,
-                                    gcs_heap_shallow(survey->heap, content.array) + (has_string ? gcs_heap_shallow(survey->heap, holder) : 0));
+    bool has_string =
+        is_text && holder != GCS_NO_OBJECT && gcs_heap_class_index(survey->heap, holder) == finder->string_class;
+    GcsWaste *waste = gcs_tally_add(
+        finder->tally, survey->tree, is_text ? GCS_PATTERN_DUPLICATE_STRINGS : GCS_PATTERN_DUPLICATE_ARRAYS,
+        content.array,
+        gcs_heap_shallow(survey->heap, content.array) + (has_string ? gcs_heap_shallow(survey->heap, holder) : 0));
     if (copies <= waste->most_copies) return;
     waste->most_copies = copies;
     waste->example = has_string ? holder : content.array;
@@ -66,7 +69,8 @@ static bool visit_array(const GcsRecord *record, void *context) {
     if (survey->paths->reach[array] > GCS_REACH_SOFT) return true;
     bool is_text = gcs_bits_has(finder->is_text, array);
     uint64_t bits = 0, sort = 4 * (uint64_t)record->class_index + 2 * is_text + gcs_bits_has(finder->is_wide, array);
-    uint64_t hash = hash_bytes(gcs_hash_mix(gcs_hash_mix(1, sort), record->total_bytes), record->bytes, record->byte_count, &bits);
+    uint64_t hash =
+        hash_bytes(gcs_hash_mix(gcs_hash_mix(1, sort), record->total_bytes), record->bytes, record->byte_count, &bits);
     for (uint64_t at = record->byte_count; at < record->total_bytes; at += sizeof finder->window) {
         size_t count = MIN(record->total_bytes - at, sizeof finder->window);
         if (!gcs_values_copy(survey->values, record, at, finder->window, count)) return false;
@@ -123,6 +127,7 @@ bool gcs_tally_contents(GcsWaste *tally, const GcsSurvey *survey, GError **error
     if (!is_wide) return false;
     mark_texts(finder);
     gcs_values_scan(survey->values, wanted, visit, finder);
-    for (uint64_t i = finder->seen - MIN(finder->seen, BATCH); i < finder->seen; i++) enter(finder, finder->waiting[i % BATCH]);
+    for (uint64_t i = finder->seen - MIN(finder->seen, BATCH); i < finder->seen; i++)
+        enter(finder, finder->waiting[i % BATCH]);
     return gcs_values_check(survey->values, error);
 }

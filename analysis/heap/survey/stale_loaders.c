@@ -120,7 +120,8 @@ GcsStaleLoaders *gcs_stale_loaders_new(const GcsPaths *paths, GcsHeapValues *val
 
 void gcs_stale_loaders_free(GcsStaleLoaders *stale) {
     if (!stale) return;
-    for (guint i = 0; i < stale->groups->len; i++) g_array_unref(g_array_index(stale->groups, GcsLoaderGroup, i).loaders);
+    for (guint i = 0; i < stale->groups->len; i++)
+        g_array_unref(g_array_index(stale->groups, GcsLoaderGroup, i).loaders);
     g_array_unref(stale->groups);
     g_free(stale->of_class);
     g_free(stale);

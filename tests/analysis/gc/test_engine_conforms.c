@@ -17,19 +17,20 @@ static char *random_flags(GRand *random, const char *collector) {
     g_string_append_printf(flags, " -Xmx%dm -Xms%dm", heap, g_rand_boolean(random) ? heap : heap / 2);
     if (g_rand_boolean(random)) g_string_append_printf(flags, " -Xmn%dm", g_rand_int_range(random, 8, heap / 3));
     if (g_rand_boolean(random)) g_string_append_printf(flags, " -XX:SurvivorRatio=%d", g_rand_int_range(random, 1, 12));
-    if (g_rand_boolean(random)) g_string_append_printf(flags, " -XX:MaxTenuringThreshold=%d", g_rand_int_range(random, 1, 16));
+    if (g_rand_boolean(random))
+        g_string_append_printf(flags, " -XX:MaxTenuringThreshold=%d", g_rand_int_range(random, 1, 16));
     return g_string_free(flags, FALSE);
 }
 
 static GcsWorkload random_workload(GRand *random) {
-    return (GcsWorkload){
-        .total_bytes = 1.0 * GCS_GIB,
-        .allocation_bytes_per_s = 100.0 * GCS_MIB,
-        .threads = 4,
-        .startup_bytes = g_rand_double_range(random, 1, 16) * GCS_MIB,
-        .lifetimes = {{GCS_LIFE_EXPONENTIAL, g_rand_double_range(random, 0, 0.3), 2.0 * GCS_MIB},
-                      {GCS_LIFE_FIXED, g_rand_double_range(random, 0, 0.15), g_rand_double_range(random, 10, 100) * GCS_MIB}},
-        .lifetime_count = 2};
+    return (GcsWorkload){.total_bytes = 1.0 * GCS_GIB,
+                         .allocation_bytes_per_s = 100.0 * GCS_MIB,
+                         .threads = 4,
+                         .startup_bytes = g_rand_double_range(random, 1, 16) * GCS_MIB,
+                         .lifetimes = {{GCS_LIFE_EXPONENTIAL, g_rand_double_range(random, 0, 0.3), 2.0 * GCS_MIB},
+                                       {GCS_LIFE_FIXED, g_rand_double_range(random, 0, 0.15),
+                                        g_rand_double_range(random, 10, 100) * GCS_MIB}},
+                         .lifetime_count = 2};
 }
 
 static void print_failures(const GcsNode *node) {
@@ -54,11 +55,12 @@ static void simulated_runs_keep_every_rule(void **state G_GNUC_UNUSED) {
     static const struct {
         const char *flags;
         unsigned jdk;
-    } COLLECTORS[] = {{"-XX:+UseSerialGC", 17},
-                      {"-XX:+UseParallelGC", 8},
-                      {"-XX:+UseParallelGC -XX:-UseAdaptiveSizePolicy", 21},
-                      {"-XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=60 -XX:+UseCMSInitiatingOccupancyOnly", 8},
-                      {"-XX:+UseG1GC", 17}};
+    } COLLECTORS[] = {
+        {"-XX:+UseSerialGC", 17},
+        {"-XX:+UseParallelGC", 8},
+        {"-XX:+UseParallelGC -XX:-UseAdaptiveSizePolicy", 21},
+        {"-XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=60 -XX:+UseCMSInitiatingOccupancyOnly", 8},
+        {"-XX:+UseG1GC", 17}};
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     size_t violations = 0;
     for (size_t i = 0; i < RUNS_PER_COLLECTOR * G_N_ELEMENTS(COLLECTORS); i++) {

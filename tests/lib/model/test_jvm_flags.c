@@ -91,8 +91,8 @@ static void options_are_fitted_to_the_jdk(void **state G_GNUC_UNUSED) {
 }
 
 static void whatever_is_read_prints_back_to_itself(void **state G_GNUC_UNUSED) {
-    static const char *const PIECES[] = {" ", " ",  " -Xmx", " -Xmn", "64m", "1g", " -XX:", "+UseG1GC", "NewRatio=", "2",
-                                         "'", "\"", "java",  "\\\n",  "A=",  "#",  "-jar",  " -XX:+Odd"};
+    static const char *const PIECES[] = {" ", " ", " -Xmx", " -Xmn", "64m",  "1g", " -XX:", "+UseG1GC", "NewRatio=",
+                                         "2", "'", "\"",    "java",  "\\\n", "A=", "#",     "-jar",     " -XX:+Odd"};
     GRand *random = g_rand_new_with_seed(5);
     unsigned read = 0;
     for (int round = 0; round < 3000; round++) {
