@@ -29,7 +29,7 @@ const char *gcs_scan_date(const char *text, GcsDateCache *cache, double *epoch_m
     double minutes = 0, seconds = 0;
     if (!has_shape(text, "9999-99-99T99:99:99")) return NULL;
     const char *end = gcs_scan_number(text + 17, &seconds);
-    if (!end || !gcs_scan_number(text + 14, &minutes)) return NULL;
+    if (!end || !gcs_scan_number(text + 14, &minutes) || minutes >= 60 || seconds >= 61) return NULL;
     char zone[sizeof cache->zone] = {0};
     size_t length = zone_length(end);
     for (size_t i = 0; i < length; i++) zone[i] = end[i];

@@ -44,6 +44,14 @@ static void test_dates_agree_with_the_calendar(G_GNUC_UNUSED void **state) {
     }
 }
 
+static void test_impossible_dates_are_none(G_GNUC_UNUSED void **state) {
+    static const char *const texts[] = {"2026-01-05T10:00:60000000000000000.1+0000", "2026-01-05T10:61:00.000Z",
+                                        "2026-02-30T10:00:00.000Z"};
+    GcsDateCache cache = {0};
+    double epoch_ms = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) assert_null(gcs_scan_date(texts[i], &cache, &epoch_ms));
+}
+
 #define GRAMMAR_TEST(grammar)                                                                                          \
     { #grammar, test_rules_match_their_samples, NULL, NULL, &(grammar) }
 
@@ -60,6 +68,7 @@ int main(void) {
         GRAMMAR_TEST(gcs_bracket_grammar),
         GRAMMAR_TEST(gcs_word_grammar),
         cmocka_unit_test(test_numbers_in_any_locale),
+        cmocka_unit_test(test_impossible_dates_are_none),
         cmocka_unit_test(test_dates_agree_with_the_calendar),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
