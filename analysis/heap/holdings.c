@@ -113,4 +113,11 @@ void gcs_holdings_compare(GArray *last, const GArray *first, const GArray *previ
         host->growth_bytes -= holding->growth_bytes;
         host->late_growth_bytes -= holding->late_growth_bytes;
     }
+    /* One that found no match would seem to have gained all that the holdings inside it had before. */
+    for (guint i = 0; i < last->len; i++) {
+        GcsHolding *holding = gcs_holding_at(last, i);
+        if (holding->is_part) continue;
+        holding->growth_bytes = MIN(holding->growth_bytes, holding->bytes + holding->native_bytes);
+        holding->late_growth_bytes = MIN(holding->late_growth_bytes, holding->bytes + holding->native_bytes);
+    }
 }
