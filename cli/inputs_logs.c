@@ -133,16 +133,6 @@ bool gcs_inputs_visit_runs(const GcsInputs *inputs, GcsRunVisitor visit, void *d
     return true;
 }
 
-static bool keep_run(void *runs, GcsRun **run, GError **error G_GNUC_UNUSED) {
-    g_ptr_array_add(runs, g_steal_pointer(run));
-    return true;
-}
-
-GPtrArray *gcs_inputs_load_runs(const GcsInputs *inputs, GError **error) {
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)gcs_run_free);
-    return gcs_inputs_visit_runs(inputs, keep_run, runs, error) ? g_steal_pointer(&runs) : NULL;
-}
-
 static bool note_scope(void *scopes, GcsRun **run, GError **error G_GNUC_UNUSED) {
     GcsRunScope scope = {(*run)->id, (*run)->start_s, (*run)->end_s};
     g_array_append_val(scopes, scope);

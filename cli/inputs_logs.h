@@ -13,8 +13,6 @@ bool gcs_inputs_list_runs(GcsInputs *inputs, GError **error);
 
 /* The run at `index` of `run_ids`, narrowed by --since, --until and --last. */
 GcsRun *gcs_inputs_load_run(const GcsInputs *inputs, guint index, GError **error);
-/* All of them, as an array that owns its GcsRun. Runs that lie outside the window are left out. */
-GPtrArray *gcs_inputs_load_runs(const GcsInputs *inputs, GError **error);
 /* For going through many runs one at a time. 1: loaded; 0: it lies outside the window; -1: failed. The caller frees
  * `*run` in each case. */
 int gcs_inputs_load_run_in_window(const GcsInputs *inputs, guint index, GcsRun **run, GError **error);

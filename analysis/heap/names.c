@@ -57,12 +57,6 @@ char *gcs_edge_dup_text(const GcsHeap *heap, uint32_t edge) {
     return g_strconcat(field->is_static && !field->is_pseudo ? "static " : "", field->name, NULL);
 }
 
-char *gcs_field_dup_name(const GcsHeap *heap, uint32_t field) {
-    const GcsField *declared = &heap->fields[field];
-    if (declared->owner == GCS_NONE) return g_strdup(declared->name);
-    return g_strconcat(heap->classes[declared->owner].name, ".", declared->name, NULL);
-}
-
 char *gcs_frame_dup_text(const GcsFrame *frame) {
     enum { NATIVE_LINE = -3 };
     const char *file = frame->source_file ? frame->source_file : "Unknown Source";

@@ -15,8 +15,6 @@ char *gcs_objects_dup_name(const GcsHeap *heap, GcsObject example, uint64_t coun
 char *gcs_edge_dup_name(const GcsHeap *heap, uint32_t edge);
 /* For people: "static orders", "referent (weak)", "local in Shop.run(Shop.java:12)". */
 char *gcs_edge_dup_text(const GcsHeap *heap, uint32_t edge);
-/* "shop.Orders.byId", by the class that declares it. */
-char *gcs_field_dup_name(const GcsHeap *heap, uint32_t field);
 /* "Shop.run(Shop.java:12)" */
 char *gcs_frame_dup_text(const GcsFrame *frame);
 /* "a system class", "thread "main"", "a local in Shop.run(Shop.java:12) of thread "main"". */

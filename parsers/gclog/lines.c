@@ -10,7 +10,7 @@ struct GcsLines {
     char *buffer;
     size_t start, end;
     char separator;
-    bool is_drained, last_is_open;
+    bool is_drained;
     GIConv from_utf16; /* NULL for bytes */
     char *wide;
     size_t wide_length;
@@ -71,7 +71,6 @@ int gcs_lines_next(GcsLines *lines, char **text, size_t *length, GError **error)
         size_t count = lines->end - lines->start;
         first = lines->buffer + lines->start;
         last = memchr(first, lines->separator, count);
-        lines->last_is_open = !last;
         if (last || count >= GCS_MAX_LINE_BYTES || (lines->is_drained && count)) break;
         if (lines->is_drained) return 0;
         if (!refill(lines, error)) return -1;
@@ -86,5 +85,4 @@ int gcs_lines_next(GcsLines *lines, char **text, size_t *length, GError **error)
     return 1;
 }
 
-bool gcs_lines_last_is_open(const GcsLines *lines) { return lines->last_is_open; }
 const GcsStream *gcs_lines_stream(const GcsLines *lines) { return lines->stream; }

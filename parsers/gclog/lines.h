@@ -15,6 +15,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcsLines, gcs_lines_free)
 
 /* 1: `*text` is the next line, which ends with a NUL and may be changed; 0: the end; -1: failed. */
 int gcs_lines_next(GcsLines *lines, char **text, size_t *length, GError **error);
-/* Whether the last line given ended with the file, so perhaps in its middle. */
-bool gcs_lines_last_is_open(const GcsLines *lines);
 const GcsStream *gcs_lines_stream(const GcsLines *lines);

@@ -84,13 +84,19 @@ static void enter_line(GcsAssembly *assembly, const GcsDecorators *line, bool is
     gcs_piece_note_time(assembly);
 }
 
-static bool match_any(GcsGrammar *const *grammars, const GcsDecorators *line, GcsMatch *match) {
+static bool is_tagged_gc(const GcsDecorators *line) { return line->tag_kind >= GCS_TAGS_MAIN; }
+
+static bool match_line(const GcsDecorators *line, GcsMatch *match) {
+    static GcsGrammar *const with_id[] = {&gcs_pause_grammar, &gcs_common_grammar, &gcs_cycle_grammar, &gcs_jvm_grammar,
+                                          NULL};
+    static GcsGrammar *const tagged[] = {&gcs_jvm_grammar, &gcs_common_grammar, &gcs_pause_grammar, NULL};
+    static GcsGrammar *const untagged[] = {&gcs_jvm_grammar, &gcs_common_grammar, NULL};
+    GcsGrammar *const *grammars = is_tagged_gc(line) ? tagged : untagged;
+    if (!isnan(line->gc_id)) grammars = with_id;
     for (; *grammars; grammars++)
         if (gcs_grammar_match(*grammars, line->message, line->length, match)) return true;
     return false;
 }
-
-static bool is_tagged_gc(const GcsDecorators *line) { return line->tag_kind >= GCS_TAGS_MAIN; }
 
 /* Without an id or tags, a line could be the application's. */
 static bool is_believed(const GcsAssembly *assembly, const GcsDecorators *line, const GcsGrammarRule *rule) {
@@ -118,10 +124,6 @@ static void read_unmatched(GcsAssembly *assembly, const GcsDecorators *line) {
 }
 
 bool gcs_read_unified(GcsAssembly *assembly, const GcsDecorators *line) {
-    static GcsGrammar *const with_id[] = {&gcs_pause_grammar, &gcs_common_grammar, &gcs_cycle_grammar, &gcs_jvm_grammar,
-                                          NULL};
-    static GcsGrammar *const tagged[] = {&gcs_jvm_grammar, &gcs_common_grammar, &gcs_pause_grammar, NULL};
-    static GcsGrammar *const untagged[] = {&gcs_jvm_grammar, &gcs_common_grammar, NULL};
     bool has_id = !isnan(line->gc_id), is_gc_line = has_id || is_tagged_gc(line);
     assembly->gc_id = line->gc_id;
     assembly->generation = line->generation;
@@ -132,12 +134,7 @@ bool gcs_read_unified(GcsAssembly *assembly, const GcsDecorators *line) {
 
     GcsMatch match;
     bool is_used = line->tag_kind != GCS_TAGS_UNUSED && !is_decision(assembly, line);
-    if (is_used &&
-        match_any(has_id       ? with_id
-                  : is_gc_line ? tagged
-                               : untagged,
-                  line, &match) &&
-        is_believed(assembly, line, match.rule)) {
+    if (is_used && match_line(line, &match) && is_believed(assembly, line, match.rule)) {
         enter_line(assembly, line,
                    !has_id && (match.rule->flags & GCS_RULE_HEADER) && (match.rule->flags & GCS_RULE_PROOF));
         gcs_apply(assembly, &match);
